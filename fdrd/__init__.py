@@ -1,0 +1,25 @@
+"""Recognise a face across modalities, above all from a caricature to a photo and back."""
+
+import os
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fdrd.core.errors import UserError
+    from fdrd.inference.recognizer import Recognizer
+
+__all__ = ["Recognizer", "UserError"]
+
+# Both libraries report usage by default, and read these variables when first imported.
+os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+_HOMES = {"Recognizer": "fdrd.inference.recognizer", "UserError": "fdrd.core.errors"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `fdrd --help` and the stages load only what they need."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'fdrd' has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,21 @@
+"""The demo's detector: whatever stands out from a plain ground is a face. It has no weights."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from fdrd.alignment.faces import Face
+from fdrd.alignment.images import Pixels
+
+
+def detect_foreground(pixels: Pixels) -> Iterator[list[Face]]:
+    ground = np.median(np.concatenate([pixels[0], pixels[-1]]), axis=0)
+    distance = np.abs(pixels.astype(np.int16) - ground.astype(np.int16)).sum(axis=2)
+    _, _, regions, _ = cv2.connectedComponentsWithStats((distance > 60).astype(np.uint8))
+    yield [
+        # A head fills about three quarters of its box.
+        Face((x, y, x + width, y + height), min(1.0, area / (0.75 * width * height)))
+        for x, y, width, height, area in regions[1:].tolist()
+        if min(width, height) >= 24
+    ]

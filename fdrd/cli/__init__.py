@@ -1,0 +1,20 @@
+"""The `fdrd` command. Each subcommand imports what it needs when it runs, so help is instant."""
+
+import typer
+
+from fdrd.cli import project
+from fdrd.core.errors import reported
+
+app = typer.Typer(
+    help="Recognise a face across modalities, from a caricature to a photo and back.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.add_typer(project.app)
+
+
+def main() -> None:
+    with reported(status=2):
+        app()

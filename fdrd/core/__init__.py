@@ -1,0 +1,1 @@
+"""Params, files, errors and the stage runner. No torch."""

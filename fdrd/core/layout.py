@@ -1,0 +1,23 @@
+"""Where the stages keep their outputs. dvc.yaml names the same paths."""
+
+from pathlib import Path
+
+CHECKED = Path("data/checked.json")
+PICTURES = Path("data/pictures")
+LABELS = Path("data/labels")
+CROPS = Path("data/crops")
+FACES = Path("data/faces")
+ROUNDS = Path("data/rounds.json")
+FINAL_FOLD = Path("data/final_fold.json")
+UNTUNED = Path("data/untuned")
+FEATURES = Path("data/features")
+SCORES = Path("data/scores.json")
+DETECTOR = Path("models/detector")
+BACKBONE = Path("models/backbone.safetensors")
+STAGE1 = Path("models/stage1")
+STAGE2 = Path("models/stage2")
+FINAL_WEIGHTS = Path("models/final_weights")
+BUNDLE = Path("models/final")
+METRICS = Path("metrics")
+SUMMARY = METRICS / "summary.json"
+RESULTS = METRICS / "results"

@@ -1,0 +1,14 @@
+"""People's names."""
+
+import hashlib
+import unicodedata
+
+
+def name_key(name: str) -> str:
+    """The same for spellings that differ only in case or Unicode normal form."""
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name.strip()).casefold())
+
+
+def in_dev_half(name: str) -> bool:
+    """Whether a person is in the fixed half on which settings may be tuned."""
+    return hashlib.sha256(name_key(name).encode()).digest()[0] % 2 == 0

@@ -1,0 +1,1 @@
+"""One file per data source. Each lists pictures and their labels."""

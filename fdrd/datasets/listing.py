@@ -1,0 +1,56 @@
+"""What a data source returns, and finding pictures in folders."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+SUFFIXES = {
+    ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif", ".ppm", ".pgm",
+    ".avif", ".heic", ".heif", "",
+}  # fmt: skip
+_CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "@eadir", "icon\r"}
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    file: Path
+    identity: str
+    modality: str | None
+
+
+@dataclass
+class Listing:
+    root: Path
+    entries: list[Entry] = field(default_factory=list)
+    cleaned: dict[str, list[str]] = field(default_factory=dict)  # what was done, and to which files
+
+    def name(self, file: Path) -> str:
+        return Path(os.path.relpath(file, self.root)).as_posix()
+
+    def note(self, what: str, file: Path, detail: str = "") -> None:
+        self.cleaned.setdefault(what, []).append(self.name(file) + (detail and f": {detail}"))
+
+
+def children(folder: Path) -> list[Path]:
+    """A folder's content in order, without hidden files and what file managers leave behind."""
+    names = (name for name in os.listdir(folder) if name.lower() not in _CLUTTER)
+    return [folder / name for name in sorted(names) if not name.startswith(".")]
+
+
+def subfolders(folder: Path) -> list[Path]:
+    return [child for child in children(folder) if child.is_dir()]
+
+
+def files_under(folder: Path, _above: tuple[Path, ...] = ()) -> list[Path]:
+    """Every file at any depth. Links are followed, but not in circles."""
+    if (here := folder.resolve()) in _above:
+        return []
+    return [
+        file
+        for child in children(folder)
+        for file in (files_under(child, (*_above, here)) if child.is_dir() else [child])
+    ]
+
+
+def looks_like_picture(file: Path) -> bool:
+    return file.suffix.lower() in SUFFIXES

@@ -1,0 +1,1 @@
+"""From features and a fold to figures. No models."""

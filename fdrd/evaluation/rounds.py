@@ -1,0 +1,65 @@
+"""Scoring folds, and summing up over them."""
+
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from fdrd.core.manifest import Manifest
+from fdrd.core.params import Params
+from fdrd.evaluation.matching import Centres, Floats
+from fdrd.evaluation.metrics import identification, ranks, verification
+from fdrd.evaluation.whitening import PostParams, Whitening
+from fdrd.protocols.folds import Fold
+
+FIGURES = ("rank1", "rank5", "rank10", "map", "auc", "vr_at_far_1", "vr_at_far_01")
+NOT_MEASURED = "not measured"
+
+FoldScores = dict[str, dict[str, Any]]  # direction -> figure -> value
+
+
+class EvaluateParams(Params):
+    section = "evaluate"
+
+    centres: int = Field(ge=1)
+
+
+def fit_post(features: Floats, fold: Fold, manifest: Manifest, params: PostParams) -> Whitening:
+    rows = fold.training_rows(manifest)
+    return Whitening.fit(features[rows], manifest.person[rows], manifest.modality[rows], params)
+
+
+def score_fold(features: Floats, fold: Fold, manifest: Manifest, centres: int) -> FoldScores:
+    """`features` are unit length, one row a picture. Each probe is scored on its own."""
+    scored: FoldScores = {}
+    for trial in fold.trials(manifest):
+        gallery = Centres.of(features[trial.gallery], manifest.person[trial.gallery], centres)
+        scores = gallery.scores(features[trial.probes])
+        truth = np.searchsorted(gallery.people, manifest.person[trial.probes])
+        places = ranks(scores, truth)
+        counts = np.column_stack([np.bincount(truth, places == 1), np.bincount(truth)]).astype(int)
+        names = [manifest.people[person] for person in gallery.people]
+        hits = {"hits": dict(zip(names, counts.tolist(), strict=True))}  # right at rank 1, probes
+        scored[trial.name] = identification(places) | verification(scores, truth) | hits
+    return scored
+
+
+def summarise(rounds: list[FoldScores], directions: list[str]) -> dict[str, dict[str, Any]]:
+    """Each figure's mean and sample standard deviation over the rounds."""
+    summary: dict[str, dict[str, Any]] = {direction: {} for direction in directions}
+    for direction, figures in summary.items():
+        for figure in FIGURES:
+            values = [scores[direction][figure] for scores in rounds if direction in scores]
+            spread = np.std(values, ddof=1) if len(values) > 1 else 0
+            figures[figure] = round(float(np.mean(values)), 2) if values else NOT_MEASURED
+            figures[f"{figure}_std"] = round(float(spread), 2) if values else NOT_MEASURED
+    return summary
+
+
+def summarise_rows(scores: dict[str, dict[str, FoldScores]], directions: list[str]) -> dict[str, Any]:
+    """From round -> row -> scores to a summary: the model's figures, with the baselines' beside them."""
+    model, untuned, closed_form = (
+        summarise([rows[row] for rows in scores.values()], directions)
+        for row in ("model", "untuned", "closed_form")
+    )
+    return {"rounds": len(scores), **model, "untuned": untuned, "closed_form": closed_form}

@@ -1,0 +1,1 @@
+"""Methods say what to minimise. The loop in fdrd.training does the rest."""

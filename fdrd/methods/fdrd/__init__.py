@@ -1,0 +1,1 @@
+"""Feature decomposition, restoration and decomposition."""

@@ -1,0 +1,80 @@
+"""The paper's modules. Maps are (sample, channel, height, width); a modality is 0 or 1."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from fdrd.methods.fdrd.params import ModelParams
+
+QUIET = 0.05  # the scale at which a branch starts when it is added to a closed-form path
+
+
+class Decomposition(nn.Module):
+    """IFD, Eq. 4: an identity map, and a modality map that is the rest of the reduced map."""
+
+    offsets: Tensor  # (modality, channel): the mean reduced feature of each modality
+
+    def __init__(self, shape: torch.Size, params: ModelParams) -> None:
+        super().__init__()
+        self.shortcut = params.closed_form_start
+        self.reduce = nn.Conv2d(shape[0], params.width, 1)  # D
+        self.separator = None
+        if params.structure != "none":
+            last_norm = nn.GroupNorm(1, params.width)
+            self.separator = nn.Sequential(  # S
+                nn.Conv2d(params.width, params.hidden, 3, padding=1),
+                nn.GroupNorm(1, params.hidden),
+                nn.PReLU(params.hidden),
+                nn.Conv2d(params.hidden, params.width, 3, padding=1),
+                last_norm,
+                nn.PReLU(params.width),
+            )
+            nn.init.constant_(last_norm.weight, QUIET if self.shortcut else 1)
+            self.spatial = nn.Parameter(torch.ones(2, 1, *shape[1:]))  # w_c and w_v
+        self.register_buffer("offsets", torch.zeros(2, params.width))
+
+    def split(self, reduced: Tensor, modality: Tensor, offsets: Tensor) -> tuple[Tensor, Tensor]:
+        reduced = reduced.float()
+        identity = reduced - offsets[modality][..., None, None] if self.shortcut else reduced
+        if self.separator is not None:
+            separated = self.separator(identity)
+            identity = self.spatial[modality] * (identity + separated if self.shortcut else separated)
+        return identity, reduced - identity
+
+
+class ModalityCvae(nn.Module):
+    """Eqs. 7 and 8 with L = 1: a new modality map, drawn from the posterior of a real one."""
+
+    def __init__(self, size: int, latent: int) -> None:
+        super().__init__()
+        self.mean = nn.Linear(size + 2, latent)
+        self.log_variance = nn.Linear(size + 2, latent)
+        self.decoder = nn.Linear(latent + 2, size)
+
+    def forward(self, maps: Tensor, modality: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        label = torch.stack([1 - modality, modality], 1).to(maps.dtype)
+        given = torch.cat([maps.flatten(1), label], 1)
+        mean, log_variance = self.mean(given).float(), self.log_variance(given).float()
+        code = mean + torch.randn_like(mean) * (log_variance / 2).exp()
+        return self.decoder(torch.cat([code, label], 1)).view(maps.shape).float(), mean, log_variance
+
+
+class Fusion(nn.Module):
+    """S' of Eq. 11: from identity + lambda x modality back to a map like the backbone's."""
+
+    def __init__(self, channels: int, params: ModelParams) -> None:
+        super().__init__()
+        self.shortcut = params.closed_form_start
+        self.mix = nn.Sequential(
+            nn.ConvTranspose2d(params.width, params.hidden, 3, padding=1),
+            nn.PReLU(params.hidden),
+            nn.ConvTranspose2d(params.hidden, params.hidden, 3, padding=1),
+            nn.PReLU(params.hidden),
+            nn.Conv2d(params.hidden, params.width, 1),
+        )
+        self.expand = nn.Conv2d(params.width, channels, 1)
+
+    def forward(self, joined: Tensor) -> Tensor:
+        mixed = self.mix(joined)
+        restored: Tensor = self.expand(joined + QUIET * mixed if self.shortcut else functional.relu(mixed))
+        return restored

@@ -1,0 +1,86 @@
+"""FDRD's params. params.yaml says what each one means."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import Field, NonNegativeFloat
+
+from fdrd.core.params import Params
+from fdrd.training.augment import AugmentParams
+from fdrd.training.loop import Schedule
+from fdrd.training.untuned import TrunkParams
+
+
+class ModelParams(Params):
+    section = "model"
+
+    structure: Literal["none", "dr", "drd"]
+    cvae: bool
+    frozen: int = Field(ge=0)
+    fold_norm: bool
+    closed_form_start: bool
+    width: int = Field(ge=8, le=4096)
+    hidden: int = Field(ge=8, le=4096)
+    latent: int = Field(ge=1, le=4096)
+
+
+class LossWeights(Params):
+    identity: NonNegativeFloat
+    centre: NonNegativeFloat
+    modality: NonNegativeFloat
+    cvae_error: NonNegativeFloat
+    cvae_kl: NonNegativeFloat
+    restoration: NonNegativeFloat
+    consistency_distance: NonNegativeFloat
+    consistency_identity: NonNegativeFloat
+    consistency_modality: NonNegativeFloat
+    distillation: NonNegativeFloat
+    adversary: NonNegativeFloat
+    triplet: NonNegativeFloat
+
+
+class LossParams(Params):
+    section = "loss"
+
+    classifier: Literal["cosine", "linear"]
+    scale: float = Field(gt=0)
+    margin: float = Field(ge=0, lt=1)
+    within_modality: bool
+    centre_reduction: Literal["mean", "sum"]
+    weights: LossWeights
+
+
+class TrainParams(Params):
+    section = "train"
+
+    batch: int = Field(ge=2, le=4096)
+    seed: int = Field(ge=0)
+    schedule: Schedule
+    relative_steps: bool
+
+
+class PhaseParams(Params):
+    epochs: int = Field(ge=0)
+    lr: float = Field(gt=0)
+    mix: float = Field(alias="lambda", ge=0)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What the two stages have in common."""
+
+    trunk: TrunkParams
+    model: ModelParams
+    loss: LossParams
+    train: TrainParams
+    augment: AugmentParams
+
+    @classmethod
+    def parse(cls, params: dict[str, Any]) -> "Recipe":
+        return cls(
+            TrunkParams.parse(params),
+            ModelParams.parse(params),
+            LossParams.parse(params),
+            TrainParams.parse(params),
+            AugmentParams.parse(params),
+        )

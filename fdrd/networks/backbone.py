@@ -1,0 +1,33 @@
+"""What every backbone offers."""
+
+from torch import Tensor, nn
+
+
+class Backbone(nn.Module):
+    """Blocks that turn a picture into a feature map, and the head that pretraining put on them."""
+
+    blocks: nn.Sequential
+    projection: nn.Linear
+    norm: nn.BatchNorm1d
+    smallest_input: int
+
+    def fused(self) -> nn.Sequential:
+        """Copies of the blocks that compute what they do in evaluation mode, only faster."""
+        raise NotImplementedError
+
+    def published_names(self) -> nn.Module:
+        """The module whose state has the keys that this backbone's weight files use."""
+        return self
+
+    def head(self, pooled: Tensor) -> Tensor:
+        embedding: Tensor = self.norm(self.projection(pooled))
+        return embedding
+
+
+def normalise(pixels: Tensor) -> Tensor:
+    """From uint8 (batch, height, width, RGB) to the input of a backbone, channels last in memory."""
+    return (pixels.permute(0, 3, 1, 2).float() - 127.5) / 128
+
+
+def pool(maps: Tensor) -> Tensor:
+    return maps.float().mean((-2, -1))

@@ -1,0 +1,66 @@
+"""A convolution with its batch norm folded in, and its shortcut and ReLU done in the same pass."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+class FusedConv(nn.Module):
+    def __init__(self, weight: Tensor, bias: Tensor, like: nn.Conv2d, relu: bool = True) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(weight.detach().clone(memory_format=torch.channels_last))
+        self.bias = nn.Parameter(bias.detach().clone())
+        self.stride, self.padding, self.relu = list(like.stride), list(map(int, like.padding)), relu
+
+    @classmethod
+    def fold(cls, *units: tuple[nn.Conv2d, nn.BatchNorm2d]) -> "FusedConv":
+        """One layer for convolutions of one shape that read one input, their outputs side by side."""
+        folded = [nn.utils.fuse_conv_bn_eval(conv.eval(), norm.eval()) for conv, norm in units]
+        weights, biases = zip(*((conv.weight, conv.bias) for conv in folded), strict=True)
+        return cls(torch.cat(weights), torch.cat(biases), like=units[0][0])
+
+    def forward(self, x: Tensor, shortcut: Tensor | None = None) -> Tensor:
+        weight, bias = self.weight.to(x.dtype), self.bias.to(x.dtype)
+        exporting = torch.jit.is_tracing() or torch.compiler.is_exporting()
+        if x.is_cpu and torch.backends.mkldnn.is_available() and not exporting:
+            x = x.contiguous(memory_format=torch.channels_last)
+            return _OneDnnConv.apply(x, weight, bias, shortcut, self)  # type: ignore[no-any-return]
+        y = functional.conv2d(x, weight, bias, self.stride, self.padding)
+        y = y if shortcut is None else y.add_(shortcut)
+        return y.relu_() if self.relu else y
+
+
+class _OneDnnConv(torch.autograd.Function):
+    """torch has oneDNN's fused kernels for inference only. This gives them a gradient.
+
+    On a CPU the separate passes are bound by memory, and cost almost as much as the convolution.
+    """
+
+    @staticmethod
+    def forward(
+        ctx: Any, x: Tensor, weight: Tensor, bias: Tensor, shortcut: Tensor | None, layer: FusedConv
+    ) -> Tensor:
+        conv = (weight, bias, layer.padding, layer.stride, [1, 1], 1)
+        activation = ("relu" if layer.relu else "none", [], "")  # type: ignore[var-annotated]
+        kernel = torch.ops.mkldnn._convolution_pointwise
+        y: Tensor
+        if shortcut is None:
+            y = kernel(x, *conv, *activation)
+        else:
+            y = kernel.binary(x, shortcut, *conv, "add", None, *activation)
+        ctx.save_for_backward(x, weight, y)
+        ctx.layer = layer
+        return y
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
+        (x, weight, y), layer, (gradient,) = ctx.saved_tensors, ctx.layer, gradients
+        if layer.relu:
+            gradient = torch.ops.aten.threshold_backward(gradient, y, 0)
+        geometry = (layer.stride, layer.padding, [1, 1], False, [0, 0], 1)
+        inputs = torch.ops.aten.convolution_backward(
+            gradient, x, weight, [len(weight)], *geometry, ctx.needs_input_grad[:3]
+        )
+        return *inputs, gradient if ctx.needs_input_grad[3] else None, None

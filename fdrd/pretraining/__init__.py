@@ -1,0 +1,1 @@
+"""Training a backbone from scratch on one modality."""

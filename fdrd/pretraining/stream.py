@@ -1,0 +1,48 @@
+"""Crops made as they are needed. Only each face's place is kept, since CASIA-WebFace's crops take 38 GB."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import astuple
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fdrd.alignment.aligner import Aligner
+from fdrd.alignment.batch import locate_all
+from fdrd.alignment.faces import Face
+from fdrd.alignment.images import Pixels, read_picture
+from fdrd.core.files import replacing
+from fdrd.core.machine import cores
+from fdrd.core.manifest import Rows
+
+NO_FACE, UNREADABLE = 0, -1  # in place of a score
+
+
+def save_places(path: Path, pictures: Sequence[bytes], detector: Path) -> None:
+    """One row a picture: box, score and roll."""
+    places = np.zeros((len(pictures), 6))
+    for row, face in enumerate(locate_all(pictures, detector)):
+        if isinstance(face, Face):
+            box, score, roll = astuple(face)
+            places[row] = *box, score, roll
+        else:
+            places[row, 4] = NO_FACE if face is None else UNREADABLE
+    with replacing(path) as file:
+        np.save(file, places)
+
+
+class Stream:
+    def __init__(self, pictures: Sequence[bytes], places: NDArray[np.float64], detector: Path) -> None:
+        self._pictures, self._places, self._aligner = pictures, places, Aligner.load(detector)
+        self._pool = ThreadPoolExecutor(cores())
+        self.readable = np.flatnonzero(places[:, 4] != UNREADABLE)
+
+    def __getitem__(self, rows: Rows) -> Pixels:
+        parts = self._pool.map(lambda part: list(map(self._crop, part)), np.array_split(rows, cores()))
+        return np.stack([crop for part in parts for crop in part])
+
+    def _crop(self, row: int) -> Pixels:
+        left, top, right, bottom, score, roll = self._places[row].tolist()
+        face = None if score == NO_FACE else Face((left, top, right, bottom), score, roll)
+        return self._aligner.crop(read_picture(self._pictures[row]), face)

@@ -1,0 +1,128 @@
+"""MLflow: one parent run for a stage, with a child for each round."""
+
+import os
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from filelock import FileLock, Timeout
+from mlflow import MlflowClient
+from mlflow.entities import Metric, Param
+from mlflow.exceptions import MlflowException
+
+from fdrd.core.errors import UserError
+from fdrd.core.files import write_bytes
+from fdrd.core.graph import project_root, state_folder
+from fdrd.core.params import flatten
+from fdrd.core.stage import RANK, Stage, git_commit
+
+ATTEMPT = "fdrd.attempt"  # shared by a stage's runs, and kept when the stage is resumed
+
+
+@dataclass(frozen=True)
+class Run:
+    client: MlflowClient
+    id: str
+
+    def log(self, figures: dict[str, float], step: int = 0) -> None:
+        now = int(time.time() * 1000)
+        # Modalities are named by users, and MLflow refuses most punctuation in a metric's name.
+        names = ("".join(c if c.isalnum() or c in "_/" else "_" for c in name) for name in figures)
+        metrics = [Metric(name, value, now, step) for name, value in zip(names, figures.values(), strict=True)]
+        self.client.log_batch(self.id, metrics)
+
+
+class Tracker:
+    """Every worker makes one. The first worker's `parent` must be open before any `child`."""
+
+    def __init__(self, stage: Stage, dataset: str) -> None:
+        self._stage, self._dataset, self._commit = stage, dataset, git_commit()
+        self._attempt_file = stage.scratch / "attempt"
+        self._alive = state_folder() / "alive"
+        self._alive.mkdir(parents=True, exist_ok=True)
+        own = os.environ.get("MLFLOW_TRACKING_URI")
+        name = os.environ.get("MLFLOW_EXPERIMENT_NAME", "fdrd")
+        # Processes that create the database at the same time crash.
+        with _explained(), FileLock(state_folder() / "mlflow.lock"):
+            self._client = MlflowClient(own or f"sqlite:///{project_root() / 'mlflow.db'}")
+            experiment = self._client.get_experiment_by_name(name)
+            if experiment is None:
+                artifacts = None if own else (project_root() / "mlruns").as_uri()
+                self._experiment = self._client.create_experiment(name, artifacts)
+            else:
+                self._experiment = experiment.experiment_id
+                if experiment.lifecycle_stage == "deleted":  # its name cannot be used again
+                    self._client.restore_experiment(self._experiment)
+
+    @contextmanager
+    def parent(self) -> Iterator[Run | None]:
+        """The stage's run, or None on all workers but the first."""
+        if RANK:
+            yield None
+            return
+        self._close_abandoned()
+        if not self._attempt_file.exists():
+            write_bytes(self._attempt_file, uuid.uuid4().hex.encode())
+        # Held while the stage lives. A lock that is there but free marks runs that need closing.
+        marker = self._alive / self._attempt_file.read_text()
+        with FileLock(f"{marker}.lock"):
+            marker.touch()
+            with self._run(self._stage.name, {}) as run:
+                yield run
+            marker.unlink()
+
+    @contextmanager
+    def child(self, name: str) -> Iterator[Run]:
+        (parent,) = self._search(self._attempt_file.read_text(), f"run_name = '{self._stage.name}'")
+        with self._run(name, {"mlflow.parentRunId": parent}) as run:
+            yield run
+
+    @contextmanager
+    def _run(self, name: str, tags: dict[str, str]) -> Iterator[Run]:
+        attempt = self._attempt_file.read_text()
+        with _explained():
+            if earlier := self._search(attempt, f"run_name = '{name}'"):
+                run = earlier[0]
+                self._client.update_run(run, "RUNNING")
+            else:
+                tags = tags | {ATTEMPT: attempt, "stage": self._stage.name, "dataset": self._dataset}
+                tags |= {"mlflow.source.git.commit": self._commit, "hardware": self._stage.hardware}
+                run = self._client.create_run(self._experiment, tags=tags, run_name=name).info.run_id
+            self._log_params(run, flatten(self._stage.params))
+            try:
+                yield Run(self._client, run)
+            except BaseException as error:
+                with suppress(MlflowException):  # on a full disk, the next stage closes the run
+                    self._client.set_terminated(run, "FAILED" if isinstance(error, Exception) else "KILLED")
+                raise
+            self._client.set_terminated(run)
+
+    def _log_params(self, run: str, params: dict[str, Any]) -> None:
+        self._client.log_batch(run, params=[Param(key, str(value)) for key, value in params.items()])
+
+    def _search(self, attempt: str, condition: str) -> list[str]:
+        wanted = f"tags.`{ATTEMPT}` = '{attempt}' and attributes.{condition}"
+        return [run.info.run_id for run in self._client.search_runs([self._experiment], wanted)]
+
+    def _close_abandoned(self) -> None:
+        """A killed process cannot close its runs, so the next stage to start does."""
+        for marker in self._alive.iterdir():
+            if not marker.suffix:
+                with suppress(Timeout), FileLock(f"{marker}.lock", blocking=False), _explained():
+                    for run in self._search(marker.name, "status = 'RUNNING'"):
+                        self._client.set_terminated(run, "KILLED")
+                    marker.unlink(missing_ok=True)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except MlflowException as error:
+        raise UserError(
+            f"MLflow could not record this run: {error.message.splitlines()[0][:300]}. Check "
+            "MLFLOW_TRACKING_URI and the free disk space, then run `dvc repro` again."
+        ) from None

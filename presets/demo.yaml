@@ -1,0 +1,21 @@
+# Drawn faces and a small backbone. Runs offline, in minutes.
+include: recipe
+data: {name: demo, source: presets/auto, photos: auto}
+align: {detector: foreground, weights: presets/auto, size: 64}
+pretrain:
+  backbone: tiny
+  mode: demo
+  weights: presets/auto
+  source: presets/auto
+  pairs: presets/auto
+  epochs: 6
+  lr: 0.01
+  batch: 64
+  shards: 2
+model: {frozen: 0, width: 64, hidden: 32, latent: 16}
+loss: {scale: 16}
+augment: {warp: 0.02, colour: 0.3}
+train: {batch: 16}
+stage1: {epochs: 4, lr: 0.02}
+stage2: {epochs: 4, lr: 0.01}
+post: {shrinkage: 1}

@@ -1,0 +1,23 @@
+# The paper's own settings, with none of our additions. Meant for a GPU.
+trunk: {cached: 0}
+model: {frozen: 0, fold_norm: false, closed_form_start: false}
+loss:
+  classifier: linear
+  within_modality: false
+  centre_reduction: sum
+  weights:
+    identity: 1
+    centre: 1
+    modality: 1
+    cvae_error: 1
+    cvae_kl: 1
+    restoration: 1
+    consistency_distance: 1
+    consistency_identity: 1
+    consistency_modality: 1
+    distillation: 0
+augment: {warp: 0, colour: 0}
+train: {batch: 64, schedule: steps, relative_steps: false}
+stage1: {epochs: 100, lr: 0.001, lambda: 1}
+stage2: {epochs: 100, lr: 0.001, lambda: 1}
+post: {mirror: false, centre: false, whiten: false}

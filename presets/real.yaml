@@ -1,0 +1,11 @@
+# RetinaFace, Inception-ResNet-v1 and the schedule for real faces. Part of `cavi` and `folder`.
+include: recipe
+align: {detector: retinaface, size: 160}
+pretrain: {backbone: inception_resnet_v1, mode: load}
+model: {frozen: 7, width: 512, hidden: 128, latent: 64}
+loss: {scale: 24}
+augment: {warp: 0.04, colour: 0.2}
+train: {batch: 32}
+stage1: {epochs: 2, lr: 0.002}
+stage2: {epochs: 1, lr: 0.001}
+post: {shrinkage: 1}

@@ -1,0 +1,27 @@
+# The training recipe that every data set shares. Undoes `paper` and `dev`.
+data: {subset: all}
+split: {rounds: 10, only: []}
+trunk: {cached: 0}
+model: {structure: drd, cvae: true, fold_norm: true, closed_form_start: true}
+loss:
+  classifier: cosine
+  margin: 0.2
+  within_modality: true
+  centre_reduction: mean
+  weights:
+    identity: 1
+    centre: 1
+    modality: 0.3
+    cvae_error: 1
+    cvae_kl: 0.01
+    restoration: 1
+    consistency_distance: 0.5
+    consistency_identity: 0.1
+    consistency_modality: 0.1
+    distillation: 3
+    adversary: 0
+    triplet: 1
+train: {schedule: cosine, relative_steps: true}
+stage1: {lambda: 1}
+stage2: {lambda: 1}
+post: {mirror: true, centre: true, whiten: true}

@@ -1,0 +1,55 @@
+"""Crop every picture's main face into one packed file."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import numpy as np
+
+from fdrd.alignment.batch import align_all
+from fdrd.alignment.faces import Face
+from fdrd.alignment.images import Pixels
+from fdrd.alignment.sheets import contact_sheet
+from fdrd.core import layout
+from fdrd.core.arrays import RowFile, write_rows
+from fdrd.core.files import write_json
+from fdrd.core.manifest import Manifest
+from fdrd.core.packed import Packed
+from fdrd.core.progress import say
+from fdrd.core.stage import Stage, run
+
+SHEET = 100
+
+
+def align(stage: Stage) -> None:
+    manifest = Manifest.load(layout.LABELS)
+    faces: list[Face | None] = []
+
+    def crops() -> Iterator[Pixels]:
+        for crop, face in align_all(Packed(layout.PICTURES), layout.DETECTOR):
+            faces.append(face)
+            yield crop[None]
+
+    file = stage.out(layout.CROPS) / "crops.npy"
+    write_rows(file, len(manifest), crops())
+    found = dict(zip(manifest.paths, (face and asdict(face) for face in faces), strict=True))
+    write_json(stage.out(layout.FACES) / "faces.json", found)
+
+    scores = np.array([face.score if face else 0 for face in faces])
+    doubtful = np.argsort(scores, kind="stable")[:SHEET]
+    captions = (f"{scores[row]:.2f} {manifest.identities[row]}\n{manifest.paths[row][-28:]}" for row in doubtful)
+    sheet = contact_sheet(list(zip(RowFile(file)[doubtful], captions, strict=True)))
+    sheet.save(stage.out(layout.FACES) / "least_confident.jpg", quality=90)
+
+    counts: dict[str, object] = {"dataset": manifest.dataset}
+    for modality, name in enumerate(manifest.modalities):
+        missed = scores[manifest.modality == modality] == 0
+        counts[name] = {"fallback_crops": int(missed.sum()), "found_percent": round(100 * (1 - missed.mean()), 2)}
+        say(f"{manifest.dataset}: no face found in {missed.sum()} of {len(missed)} {name} pictures")
+    for row in np.flatnonzero(scores == 0)[:SHEET]:
+        say(f"  whole picture used: {manifest.paths[row]}")
+    say(f"  see {layout.FACES}/faces.json and least_confident.jpg")
+    write_json(stage.out(layout.METRICS / "align.json"), counts)
+
+
+if __name__ == "__main__":
+    run("align", align)
