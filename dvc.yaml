@@ -220,7 +220,10 @@ stages:
       - data/features
       - stages/evaluate.py
       - fdrd/core
-      - fdrd/evaluation
+      - fdrd/evaluation/matching.py
+      - fdrd/evaluation/metrics.py
+      - fdrd/evaluation/rounds.py
+      - fdrd/evaluation/whitening.py
       - fdrd/protocols/folds.py
       - fdrd/tracking.py
     outs:

@@ -64,7 +64,7 @@ loss:
     consistency_distance: 0.5  # this and the next two: stage 2 only
     consistency_identity: 0.1
     consistency_modality: 0.1
-    distillation: 3  # keeps photos' features near the untuned backbone's
+    distillation: 6  # keeps photos' features near the untuned backbone's
     adversary: 0  # DANN's reversed modality loss
     triplet: 1  # structure dr only
 

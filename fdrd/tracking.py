@@ -31,7 +31,9 @@ class Run:
         now = int(time.time() * 1000)
         # Modalities are named by users, and MLflow refuses most punctuation in a metric's name.
         names = ("".join(c if c.isalnum() or c in "_/" else "_" for c in name) for name in figures)
-        metrics = [Metric(name, value, now, step) for name, value in zip(names, figures.values(), strict=True)]
+        metrics = [
+            Metric(name, value, now, step) for name, value in zip(names, figures.values(), strict=True)
+        ]
         self.client.log_batch(self.id, metrics)
 
 

@@ -18,4 +18,4 @@ augment: {warp: 0.02, colour: 0.3}
 train: {batch: 16}
 stage1: {epochs: 4, lr: 0.02}
 stage2: {epochs: 4, lr: 0.01}
-post: {shrinkage: 1}
+post: {mirror: true, shrinkage: 1}

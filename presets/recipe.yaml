@@ -18,10 +18,10 @@ loss:
     consistency_distance: 0.5
     consistency_identity: 0.1
     consistency_modality: 0.1
-    distillation: 3
+    distillation: 6
     adversary: 0
     triplet: 1
 train: {schedule: cosine, relative_steps: true}
 stage1: {lambda: 1}
 stage2: {lambda: 1}
-post: {mirror: true, centre: true, whiten: true}
+post: {centre: true, whiten: true}

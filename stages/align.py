@@ -36,14 +36,19 @@ def align(stage: Stage) -> None:
 
     scores = np.array([face.score if face else 0 for face in faces])
     doubtful = np.argsort(scores, kind="stable")[:SHEET]
-    captions = (f"{scores[row]:.2f} {manifest.identities[row]}\n{manifest.paths[row][-28:]}" for row in doubtful)
+    captions = (
+        f"{scores[row]:.2f} {manifest.identities[row]}\n{manifest.paths[row][-28:]}" for row in doubtful
+    )
     sheet = contact_sheet(list(zip(RowFile(file)[doubtful], captions, strict=True)))
     sheet.save(stage.out(layout.FACES) / "least_confident.jpg", quality=90)
 
     counts: dict[str, object] = {"dataset": manifest.dataset}
     for modality, name in enumerate(manifest.modalities):
         missed = scores[manifest.modality == modality] == 0
-        counts[name] = {"fallback_crops": int(missed.sum()), "found_percent": round(100 * (1 - missed.mean()), 2)}
+        counts[name] = {
+            "fallback_crops": int(missed.sum()),
+            "found_percent": round(100 * (1 - missed.mean()), 2),
+        }
         say(f"{manifest.dataset}: no face found in {missed.sum()} of {len(missed)} {name} pictures")
     for row in np.flatnonzero(scores == 0)[:SHEET]:
         say(f"  whole picture used: {manifest.paths[row]}")

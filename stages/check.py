@@ -26,7 +26,9 @@ def check(stage: Stage) -> None:
         if project.is_relative_to(path):
             raise UserError(f"{key} is {value!r}, which holds this project. Name a folder beside it.")
         if any(path.is_relative_to(project / folder) for folder in PIPELINE_FOLDERS):
-            raise UserError(f"{key} is {value!r}, in a folder that the pipeline overwrites. Move it outside the project.")
+            raise UserError(
+                f"{key} is {value!r}, in a folder that the pipeline overwrites. Move it outside the project."
+            )
         if path.is_relative_to(project) and subprocess.run(["git", "check-ignore", "-q", path]).returncode:
             raise UserError(
                 f"{key} is {value!r}, inside the project, where `dvc exp run` would commit it to git. "

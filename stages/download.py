@@ -24,7 +24,10 @@ def download(stage: Stage) -> None:
     write_json(stage.out(layout.LABELS) / "about.json", {"terms": TERMS[params.name]})
     for problem in listing.cleaned.get("unreadable", []):
         say(f"left out {problem}")
-    say(f"{params.name}: {len(manifest.people)} people; " + ", ".join(f"{n} {name}" for name, n in pictures.items()))
+    say(
+        f"{params.name}: {len(manifest.people)} people; "
+        + ", ".join(f"{n} {name}" for name, n in pictures.items())
+    )
     for what, count in cleaned.items():
         say(f"  {what.replace('_', ' ')}: {count} (listed in {layout.LABELS / 'cleaned.json'})")
 

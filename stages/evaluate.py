@@ -38,16 +38,24 @@ def evaluate(stage: Stage) -> None:
     summary = {"dataset": manifest.dataset, **summarise_rows(scores, directions)}
     write_json(stage.out(layout.SUMMARY), summary)
     write_json(stage.out(layout.SCORES), {"directions": directions, "rounds": scores})
-    cmc_table(scores, directions).to_csv(stage.out(layout.METRICS / "cmc.csv"), index=False, lineterminator="\n")
+    cmc_table(scores, directions).to_csv(
+        stage.out(layout.METRICS / "cmc.csv"), index=False, lineterminator="\n"
+    )
     track(stage, summary, scores)
     say(f"{manifest.dataset}: Rank-1 in percent, mean of {len(folds)} rounds")
     table = {"model": summary, "closed form": summary["closed_form"], "untuned": summary["untuned"]}
-    say(pd.DataFrame({name: {row: x[name]["rank1"] for row, x in table.items()} for name in directions}).to_string())
+    say(
+        pd.DataFrame(
+            {name: {row: x[name]["rank1"] for row, x in table.items()} for name in directions}
+        ).to_string()
+    )
 
 
 def cmc_table(scores: dict[str, dict[str, FoldScores]], directions: list[str]) -> pd.DataFrame:
     curves = {
-        f"{row}/{name}": np.mean([rows[row][name]["cmc"] for rows in scores.values()] or [[]], axis=0).round(2)
+        f"{row}/{name}": np.mean([rows[row][name]["cmc"] for rows in scores.values()] or [[]], axis=0).round(
+            2
+        )
         for row in ("model", "untuned")
         for name in directions
     }

@@ -40,7 +40,9 @@ def main(stage: Stage) -> None:
             write_json(stage.out(layout.METRICS / "pretrain.json"), report)
 
 
-def train(stage: Stage, params: PretrainParams, device: Device, tracked: Run | None, report: dict[str, Any]) -> Backbone:
+def train(
+    stage: Stage, params: PretrainParams, device: Device, tracked: Run | None, report: dict[str, Any]
+) -> Backbone:
     source, pairs_folder = params.source or stage.scratch / "photos", params.pairs
     if params.mode == "demo":
         pairs_folder = stage.scratch / "pairs"

@@ -19,7 +19,7 @@ def split(stage: Stage) -> None:
     if rounds[0].probe:
         say(f"{manifest.dataset}: {len(rounds)} rounds, none of which trains on a probe")
     else:
-        say(f"fewer than {FEWEST_PAIRED} people have both modalities: everything trains, and accuracy is not measured")
+        say(f"fewer than {FEWEST_PAIRED} people have both modalities: all train; accuracy is not measured")
 
 
 if __name__ == "__main__":

@@ -41,11 +41,15 @@ def _locate(aligner: Aligner, picture: bytes) -> Face | BadPicture | None:
         return problem
 
 
-def _spread(work: Callable[[Aligner, bytes], Result], pictures: Sequence[bytes], detector: Path) -> Iterator[Result]:
+def _spread(
+    work: Callable[[Aligner, bytes], Result], pictures: Sequence[bytes], detector: Path
+) -> Iterator[Result]:
     """Processes, since the detector's package sorts its boxes in pure Python."""
     count = len(pictures)
     workers = min(cores(), 1 + count // 300)  # a worker takes a second to start
-    blocks = ([pictures[i] for i in range(start, min(start + BLOCK, count))] for start in range(0, count, BLOCK))
+    blocks = (
+        [pictures[i] for i in range(start, min(start + BLOCK, count))] for start in range(0, count, BLOCK)
+    )
     jobs = (delayed(_work_on)(work, block, detector.resolve()) for block in blocks)
     with progress("align", count, "pictures") as bar:
         for results in Parallel(workers, return_as="generator", batch_size=1)(jobs):

@@ -10,7 +10,9 @@ app = typer.Typer()
 @app.command()
 def preset(
     names: Annotated[list[str] | None, typer.Argument(help="Presets to apply. With none, list them.")] = None,
-    settings: Annotated[list[str] | None, typer.Option("--set", "-S", metavar="KEY=VALUE", help="Then set a param.")] = None,
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", "-S", metavar="KEY=VALUE", help="Then set a param.")
+    ] = None,
 ) -> None:
     """Rewrite params.yaml from presets, and print what changed."""
     from fdrd.project import presets

@@ -11,4 +11,4 @@ def name_key(name: str) -> str:
 
 def in_dev_half(name: str) -> bool:
     """Whether a person is in the fixed half on which settings may be tuned."""
-    return hashlib.sha256(name_key(name).encode()).digest()[0] % 2 == 0
+    return hashlib.sha256(name_key(name).encode(errors="replace")).digest()[0] % 2 == 0

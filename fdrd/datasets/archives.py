@@ -25,7 +25,14 @@ def as_folder(source: Path, scratch: Path) -> Path:
             with tarfile.open(source) as tar:
                 _check_room(source, sum(member.size for member in tar), target)
                 tar.extractall(target, filter="data")
-    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, RuntimeError) as error:
+    except (
+        zipfile.BadZipFile,
+        tarfile.TarError,
+        zlib.error,
+        lzma.LZMAError,
+        EOFError,
+        RuntimeError,
+    ) as error:
         reason = str(error).splitlines()[0].rstrip(":")
         raise UserError(
             f"{source} is neither a folder nor a whole zip or tar archive ({reason}). "

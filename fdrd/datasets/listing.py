@@ -33,8 +33,8 @@ class Listing:
 
 def children(folder: Path) -> list[Path]:
     """A folder's content in order, without hidden files and what file managers leave behind."""
-    names = (name for name in os.listdir(folder) if name.lower() not in _CLUTTER)
-    return [folder / name for name in sorted(names) if not name.startswith(".")]
+    found = (child for child in folder.iterdir() if child.name.lower() not in _CLUTTER)
+    return sorted((child for child in found if not child.name.startswith(".")), key=str)
 
 
 def subfolders(folder: Path) -> list[Path]:

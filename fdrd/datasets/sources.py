@@ -40,7 +40,9 @@ def list_pictures(params: DataParams, scratch: Path) -> Listing:
                 "data.source is set, but data.name is demo, which draws its own pictures. "
                 "Run `fdrd preset folder` or `fdrd preset cavi`."
             )
-        listing = folder.list_folder(demo.draw_dataset(scratch / "drawn", params.demo_people, params.demo_pictures))
+        listing = folder.list_folder(
+            demo.draw_dataset(scratch / "drawn", params.demo_people, params.demo_pictures)
+        )
     if params.subset == "dev":
         listing.entries = [entry for entry in listing.entries if in_dev_half(entry.identity)]
     return listing

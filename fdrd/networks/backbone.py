@@ -26,7 +26,7 @@ class Backbone(nn.Module):
 
 def normalise(pixels: Tensor) -> Tensor:
     """From uint8 (batch, height, width, RGB) to the input of a backbone, channels last in memory."""
-    return (pixels.permute(0, 3, 1, 2).float() - 127.5) / 128
+    return pixels.permute(0, 3, 1, 2).float().sub_(127.5).mul_(1 / 128)
 
 
 def pool(maps: Tensor) -> Tensor:

@@ -1,6 +1,6 @@
 """A convolution with its batch norm folded in, and its shortcut and ReLU done in the same pass."""
 
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -23,7 +23,7 @@ class FusedConv(nn.Module):
 
     def forward(self, x: Tensor, shortcut: Tensor | None = None) -> Tensor:
         weight, bias = self.weight.to(x.dtype), self.bias.to(x.dtype)
-        exporting = torch.jit.is_tracing() or torch.compiler.is_exporting()
+        exporting = torch.onnx.is_in_onnx_export()
         if x.is_cpu and torch.backends.mkldnn.is_available() and not exporting:
             x = x.contiguous(memory_format=torch.channels_last)
             return _OneDnnConv.apply(x, weight, bias, shortcut, self)  # type: ignore[no-any-return]
@@ -43,24 +43,31 @@ class _OneDnnConv(torch.autograd.Function):
         ctx: Any, x: Tensor, weight: Tensor, bias: Tensor, shortcut: Tensor | None, layer: FusedConv
     ) -> Tensor:
         conv = (weight, bias, layer.padding, layer.stride, [1, 1], 1)
-        activation = ("relu" if layer.relu else "none", [], "")  # type: ignore[var-annotated]
         kernel = torch.ops.mkldnn._convolution_pointwise
-        y: Tensor
         if shortcut is None:
-            y = kernel(x, *conv, *activation)
+            y = kernel(x, *conv, "relu" if layer.relu else "none", [], None)
         else:
-            y = kernel.binary(x, shortcut, *conv, "add", None, *activation)
+            y = kernel.binary(x, shortcut, *conv, "add", None, "relu" if layer.relu else None, [], None)
         ctx.save_for_backward(x, weight, y)
         ctx.layer = layer
-        return y
+        return cast(Tensor, y)
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         (x, weight, y), layer, (gradient,) = ctx.saved_tensors, ctx.layer, gradients
+        # A gradient in another layout would be handed down the shortcuts, and reordered in every block.
+        gradient = gradient.contiguous(memory_format=torch.channels_last)
         if layer.relu:
             gradient = torch.ops.aten.threshold_backward(gradient, y, 0)
+        shortcut = gradient if ctx.needs_input_grad[3] else None
+        if weight.shape[2:] == (1, 1) and layer.stride == [1, 1]:  # as matrix products, a third faster
+            rows, inputs = (maps.permute(0, 2, 3, 1).flatten(0, 2) for maps in (gradient, x))
+            to_x = None
+            if ctx.needs_input_grad[0]:
+                to_x = (rows @ weight.flatten(1)).unflatten(0, (len(x), *x.shape[2:])).permute(0, 3, 1, 2)
+            return to_x, (rows.T @ inputs).view(weight.shape), rows.sum(0), shortcut, None
         geometry = (layer.stride, layer.padding, [1, 1], False, [0, 0], 1)
-        inputs = torch.ops.aten.convolution_backward(
+        to_inputs = torch.ops.aten.convolution_backward(
             gradient, x, weight, [len(weight)], *geometry, ctx.needs_input_grad[:3]
         )
-        return *inputs, gradient if ctx.needs_input_grad[3] else None, None
+        return *to_inputs, shortcut, None

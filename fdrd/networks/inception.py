@@ -10,8 +10,7 @@ from fdrd.networks.backbone import Backbone
 from fdrd.networks.fused import FusedConv
 
 CASIA_WEBFACE_URL = (
-    "https://github.com/timesler/facenet-pytorch/releases/download/v2.2.9/"
-    "20180408-102900-casia-webface.pt"
+    "https://github.com/timesler/facenet-pytorch/releases/download/v2.2.9/20180408-102900-casia-webface.pt"
 )
 
 
@@ -50,7 +49,7 @@ class _Residual(nn.Module):
 
     def __init__(self, block: Any) -> None:
         super().__init__()
-        branches = [
+        branches: list[list[Any]] = [
             list(branch) if isinstance(branch, nn.Sequential) else [branch]
             for name, branch in block.named_children()
             if name.startswith("branch")

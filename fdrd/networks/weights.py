@@ -43,9 +43,19 @@ def load_backbone(path: Path) -> Backbone:
 def import_backbone(path: Path, name: str) -> Backbone:
     """Open a safetensors or torch file from anywhere. Every tensor must fit; no code in it runs."""
     try:
-        tensors = load_file(path) if path.suffix == ".safetensors" else torch.load(path, "cpu", weights_only=True)
+        tensors = (
+            load_file(path) if path.suffix == ".safetensors" else torch.load(path, "cpu", weights_only=True)
+        )
         tensors = dict(tensors.get("state_dict", tensors))
-    except (SafetensorError, pickle.UnpicklingError, RuntimeError, EOFError, AttributeError, LookupError, OSError):
+    except (
+        SafetensorError,
+        pickle.UnpicklingError,
+        RuntimeError,
+        EOFError,
+        AttributeError,
+        LookupError,
+        OSError,
+    ):
         raise UserError(
             f"{path} is not a whole .safetensors file or torch state dict. Download or export it again."
         ) from None

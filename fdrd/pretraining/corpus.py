@@ -40,7 +40,9 @@ class Records(Sequence[bytes]):
         try:
             offsets = dict(np.loadtxt(path.with_suffix(".idx"), np.int64, ndmin=2).tolist())
         except (OSError, ValueError):
-            raise UserError(f"{path} needs its index, {path.with_suffix('.idx').name}, whole and beside it.") from None
+            raise UserError(
+                f"{path} needs its index, {path.with_suffix('.idx').name}, whole and beside it."
+            ) from None
         labels, picture = self._read(offsets[0]) if 0 in offsets else ((), b"?")
         keys = sorted(offsets) if picture else [key for key in sorted(offsets) if 0 < key < labels[0]]
         self.offsets = [offsets[key] for key in keys]
@@ -63,7 +65,9 @@ class Records(Sequence[bytes]):
                 continuation, length = divmod(int.from_bytes(frame[4:], "little"), 1 << 29)
                 parts.append(file.read(length + -length % 4)[:length])
                 if frame[:4] != self.MAGIC or len(frame) < 8 or len(parts[-1]) < length:
-                    raise UserError(f"{self.path} is damaged or cut off near byte {offset}. Download it again.")
+                    raise UserError(
+                        f"{self.path} is damaged or cut off near byte {offset}. Download it again."
+                    )
                 if continuation in (0, 3):
                     break
         payload = self.MAGIC.join(parts)

@@ -22,7 +22,9 @@ def read_pairs(folder: Path) -> Pairs:
     """`folder` holds pairs.txt and, at any depth, pictures named <name>_<four digits>."""
     listed = folder / "pairs.txt"
     if not listed.is_file():
-        raise UserError(f"pretrain.pairs should be a folder with LFW's pairs.txt and pictures; {listed} is missing.")
+        raise UserError(
+            f"pretrain.pairs should be a folder with LFW's pairs.txt and pictures; {listed} is missing."
+        )
     pictures = {file.stem: str(file) for file in files_under(folder) if looks_like_picture(file)}
     text = listed.read_text("utf-8-sig", "replace")
     lines = [(number, line.split()) for number, line in enumerate(text.splitlines(), 1) if line.strip()]

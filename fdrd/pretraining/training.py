@@ -58,7 +58,9 @@ def pretrain(
 ) -> Pretraining:
     """Batch norm sees one shard at a time, so the result does not depend on the number of workers."""
     if params.shards < WORKERS:
-        raise UserError(f"{WORKERS} workers need pretrain.shards of {WORKERS} or more, but it is {params.shards}.")
+        raise UserError(
+            f"{WORKERS} workers need pretrain.shards of {WORKERS} or more, but it is {params.shards}."
+        )
     torch.manual_seed(params.seed)
     method = Pretraining(new_backbone(params.backbone), labels)
     size, seed = params.batch // params.shards, seed_of(params.seed, "pretrain")
@@ -69,7 +71,9 @@ def pretrain(
     def batch(step: int, shard: int) -> Batch:
         rows = rows_at(step * params.batch + shard * size)
         pixels = torch.from_numpy(stream[rows]).to(device.place)
-        return Batch(as_input(augment(pixels, params.augment), device), torch.from_numpy(rows).to(device.place))
+        return Batch(
+            as_input(augment(pixels, params.augment), device), torch.from_numpy(rows).to(device.place)
+        )
 
     steps = math.ceil(len(stream.readable) / params.batch)
     plan = Plan("pretrain", params.seed, params.epochs, steps, params.lr, "cosine", params.shards)

@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from fdrd.core.errors import UserError
 from fdrd.core.files import write_bytes
@@ -17,7 +18,9 @@ PRESETS = Path("presets")
 def available() -> dict[str, str]:
     """Each preset's name and first line."""
     if not (PARAMS_FILE.exists() and PRESETS.is_dir()):
-        raise UserError("there is no params.yaml and presets/ here. Run this in a project, or make one with `fdrd init`.")
+        raise UserError(
+            "there is no params.yaml and presets/ here. Run this in a project, or make one with `fdrd init`."
+        )
     files = sorted(PRESETS.glob("*.yaml"))
     return {file.stem: file.read_text("utf-8").partition("\n")[0].lstrip("# ") for file in files}
 
@@ -57,9 +60,9 @@ def apply(names: list[str], settings: list[str]) -> dict[str, tuple[Any, Any]]:
         holder[field] = yaml.load(str(value)) if isinstance(value, list) else value  # stays on one line
         if comment := holder.ca.items.get(field, [None] * 3)[2]:
             comment.column = 0
-    text = io.StringIO()
-    yaml.dump(document, text)
-    write_bytes(PARAMS_FILE, re.sub(r"(?m)^([^#\n]*\S) # ", r"\1  # ", text.getvalue()).encode())
+    dumped = io.StringIO()
+    yaml.dump(document, dumped)
+    write_bytes(PARAMS_FILE, re.sub(r"(?m)^([^#\n]*\S) # ", r"\1  # ", dumped.getvalue()).encode())
     return changed
 
 

@@ -54,10 +54,12 @@ class Plan:
 
 
 class Trainer:
-    def __init__(self, method: Method, batch: Callable[[int, int], Batch], plan: Plan, device: Device) -> None:
+    def __init__(
+        self, method: Method, batch: Callable[[int, int], Batch], plan: Plan, device: Device
+    ) -> None:
         """`batch` takes a step and a shard, and may draw on torch's random numbers."""
         self.method, self.batch, self.plan, self.device = method, batch, plan, device
-        method.to(device.place, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        method.to(device.place, memory_format=torch.channels_last)
         groups = defaultdict(list)
         for name, parameter in method.named_parameters():
             if parameter.requires_grad:  # factors are rounded, as each group costs a kernel launch

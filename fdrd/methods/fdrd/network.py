@@ -17,7 +17,9 @@ class Network(nn.Module):
         """Its input is the output of the `cached` first blocks, which never train."""
         super().__init__()
         if params.frozen > len(backbone.blocks):
-            raise UserError(f"model.frozen is {params.frozen}, but the backbone has {len(backbone.blocks)} blocks.")
+            raise UserError(
+                f"model.frozen is {params.frozen}, but the backbone has {len(backbone.blocks)} blocks."
+            )
         if params.closed_form_start and params.width > backbone.projection.in_features:
             raise UserError(
                 f"model.width is {params.width}, but must not exceed the backbone's "
@@ -37,8 +39,8 @@ class Network(nn.Module):
         self.trunk.eval()
         return self
 
-    def maps(self, inputs: Tensor) -> Tensor:
-        maps: Tensor = self.body(self.trunk[self.cached :](inputs))
+    def frozen(self, inputs: Tensor) -> Tensor:
+        maps: Tensor = self.trunk[self.cached :](inputs)
         return maps
 
     def identity(self, maps: Tensor, modality: Tensor) -> Tensor:

@@ -39,7 +39,9 @@ class Fdrd(Method):
         self.swap, self.mix = False, 1.0  # whether this is stage 2, and Eq. 11's lambda
         self.classifier = nn.Linear(model.width, people, bias=recipe.loss.classifier == "linear")  # P_id
         self.modality_classifier = nn.Linear(model.width, 1)  # P_m
-        self.adversary = nn.Sequential(nn.Linear(model.width, model.hidden), nn.ReLU(), nn.Linear(model.hidden, 1))
+        self.adversary = nn.Sequential(
+            nn.Linear(model.width, model.hidden), nn.ReLU(), nn.Linear(model.hidden, 1)
+        )
         self.fusion = Fusion(network.map_shape[0], model)
         self.cvae = ModalityCvae(model.width * network.map_shape[1:].numel(), model.latent)
         rivals = torch.full((2, people), not recipe.loss.within_modality)
@@ -62,7 +64,7 @@ class Fdrd(Method):
     def losses(self, batch: Batch) -> Terms:
         labels, modality = self.labels[batch.samples], self.modalities[batch.samples]
         parts, model = self.network.decomposition, self.recipe.model
-        maps = self.network.maps(batch.inputs)
+        maps = self.network.body(self.network.frozen(batch.inputs))
         reduced = parts.reduce(maps)
         offsets = pool(reduced).unflatten(0, (2, -1)).mean(1)
         parts.offsets.lerp_(offsets.detach(), 0.1)
@@ -100,20 +102,31 @@ class Fdrd(Method):
         }
         self.centres = moved_centres(self.centres, placed, labels)
         photos = slice(len(labels) // 2, None)
-        terms["distillation"] = 1 - functional.cosine_similarity(identity[photos], self.teacher[samples[photos]]).mean()
+        terms["distillation"] = (
+            1 - functional.cosine_similarity(identity[photos], self.teacher[samples[photos]]).mean()
+        )
         if loss.weights.adversary:
             terms["adversary"] = _modality_loss(self.adversary(reverse_gradient(identity)), modality)
         return terms
 
     def _consistency(
-        self, restored: Tensor, swapped: Tensor, identity: Tensor, labels: Tensor, modality: Tensor, offsets: Tensor
+        self,
+        restored: Tensor,
+        swapped: Tensor,
+        identity: Tensor,
+        labels: Tensor,
+        modality: Tensor,
+        offsets: Tensor,
     ) -> Terms:
-        """Eqs. 2 and 3: the second decomposition. Each adds four means, over two modalities restored into two."""
+        """Eqs. 2 and 3: the second decomposition. Each adds four means: two modalities, into two."""
         parts, into = self.network.decomposition, torch.cat([modality, 1 - modality])
-        identity_maps, modality_maps = parts.split(parts.reduce(torch.cat([restored, swapped])), into, offsets)
+        identity_maps, modality_maps = parts.split(
+            parts.reduce(torch.cat([restored, swapped])), into, offsets
+        )
         again = pool(identity_maps)
         return {
-            "consistency_distance": 4 * squared_distance(self.placed(again), self.placed(identity).repeat(2, 1)),
+            "consistency_distance": 4
+            * squared_distance(self.placed(again), self.placed(identity).repeat(2, 1)),
             "consistency_identity": 4 * self._classify(again, labels.repeat(2), modality.repeat(2)),
             "consistency_modality": 4 * _modality_loss(self.modality_classifier(pool(modality_maps)), into),
         }

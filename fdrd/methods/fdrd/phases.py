@@ -37,6 +37,6 @@ def train_folds(stage: Stage, folds_file: Path, phases: list[Phase]) -> None:
                     trainer = study.trainer(fold, recipe, number, schedules[number], start)
                     train_and_save(trainer, weights, stage.scratch, run.log)
                 took = time.monotonic() - began
-                left = f", about {tqdm.format_interval(took * (len(mine) - place))} left" if place < len(mine) else ""
-                say(f"{study.manifest.dataset}: stage {number} of {fold.name} took {tqdm.format_interval(took)}{left}")
+                spent, left = (tqdm.format_interval(took * n) for n in (1, len(mine) - place))
+                say(f"{study.manifest.dataset}: stage {number} of {fold.name} took {spent}; {left} left")
         workers.wait_for_all()

@@ -9,7 +9,6 @@ from fdrd.evaluation.matching import Floats
 from fdrd.evaluation.whitening import group_means, within_whitener
 from fdrd.methods.fdrd.objective import Fdrd
 
-
 SHRINKAGE = 3.0
 
 

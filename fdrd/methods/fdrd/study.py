@@ -1,10 +1,9 @@
 """FDRD on one data set: training a fold's stages, and embedding with the result."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -51,7 +50,9 @@ class Study:
             cached=cached,
         )
 
-    def trainer(self, fold: Fold, recipe: Recipe, stage: int, phase: PhaseParams, earlier: Path | None) -> Trainer:
+    def trainer(
+        self, fold: Fold, recipe: Recipe, stage: int, phase: PhaseParams, earlier: Path | None
+    ) -> Trainer:
         """Stage 1 or 2, from `earlier` weights if there are any. It sees the fold's training rows only."""
         rows, train = fold.training_rows(self.manifest), recipe.train
         labels = np.unique(self.manifest.person[rows], return_inverse=True)[1]
@@ -75,29 +76,40 @@ class Study:
             return Batch(inputs, torch.from_numpy(samples).to(device.place))
 
         steps = math.ceil(len(rows) / (2 * train.batch))
-        return Trainer(method, batch, Plan(name, train.seed, phase.epochs, steps, phase.lr, train.schedule), device)
+        return Trainer(
+            method, batch, Plan(name, train.seed, phase.epochs, steps, phase.lr, train.schedule), device
+        )
 
     def network(self, params: ModelParams, weights: Path) -> Network:
         network = Network(self.backbone, self.size, params, self.cached)
         saved = load_file(weights).items()
-        _restore(network, {k.removeprefix("network."): v for k, v in saved if k.startswith("network.")}, "trunk.")
+        _restore(
+            network, {k.removeprefix("network."): v for k, v in saved if k.startswith("network.")}, "trunk."
+        )
         return network.eval().to(self.inputs.device.place)
 
-    def embed(self, network: Network, rows: Rows, views: int, tick: Callable[[int], Any]) -> NDArray[np.float32]:
-        """(picture, plain or mirrored, feature), before post-processing."""
+    def embed(self, networks: list[Network], rows: Rows, views: int) -> Iterator[NDArray[np.float32]]:
+        """Blocks of (picture, network, feature), before post-processing.
+
+        The networks' frozen blocks are the same, and run once for all of them.
+        """
         modality = torch.from_numpy(self.manifest.modality).to(self.inputs.device.place)
-        blocks = []
-        for block in run_views(lambda x, at: network.identity(network.maps(x), modality[at]), self.inputs, rows, views):
-            blocks.append(block.cpu().numpy())
-            tick(len(block))
-        return np.concatenate(blocks)
+
+        def features(inputs: torch.Tensor, block: Rows) -> torch.Tensor:
+            shared = networks[0].frozen(inputs)
+            return torch.stack([net.identity(net.body(shared), modality[block]) for net in networks], 1)
+
+        for block in run_views(features, self.inputs, rows, views):
+            yield block.mean(1).cpu().numpy()
 
 
 def weights_file(folder: Path, fold: Fold) -> Path:
     return folder / f"{fold.name}.safetensors"
 
 
-def train_and_save(trainer: Trainer, weights: Path, scratch: Path, log: Callable[[dict[str, float], int], None]) -> None:
+def train_and_save(
+    trainer: Trainer, weights: Path, scratch: Path, log: Callable[[dict[str, float], int], None]
+) -> None:
     checkpoint = scratch / f"{trainer.plan.name.replace(' ', '-')}.checkpoint"
     trainer.fit(checkpoint, log)
     state = trainer.method.state_dict()

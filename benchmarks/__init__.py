@@ -1,0 +1,1 @@
+"""The product timed beside what a user would otherwise write."""

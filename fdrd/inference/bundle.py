@@ -1,0 +1,74 @@
+"""A bundle's card, and the checks made on opening it."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from fdrd.alignment.aligner import DETECTOR_FILE, Alignment
+from fdrd.core.errors import UserError
+from fdrd.core.files import digest, read_json, sha256, write_json
+from fdrd.evaluation.thresholds import PairThresholds
+
+FORMAT = 1
+CARD_FILE, GRAPH_FILE, WEIGHTS_FILE = "card.json", "recognizer.onnx", "weights.safetensors"
+
+
+class Card(BaseModel):
+    format_version: int = FORMAT
+    demo: bool
+    modalities: list[str]  # one alone if the model treats all pictures alike
+    alignment: Alignment
+    input: dict[str, str] = {
+        "crops": "uint8 (batch, size, size, RGB); the graph applies (x - 127.5) / 128 itself",
+        "modality": "int64 (batch,): a place in `modalities`, or -1 to let the graph tell",
+    }
+    centres: int  # for each person in a gallery
+    training: dict[str, Any]
+    terms: list[str]
+    accuracy: dict[str, Any]
+    calibration: dict[str, Any]
+    thresholds: dict[str, dict[str, PairThresholds]]  # probe's modality -> the other side's
+    files: dict[str, str] = {}  # SHA-256
+
+    @property
+    def model_id(self) -> str:
+        """The same for bundles whose features can be compared."""
+        return digest(self.files[GRAPH_FILE], self.alignment.model_dump())[:16]
+
+
+def seal(folder: Path, card: Card) -> None:
+    """Write the card, with the hashes of the files beside it and of its own content."""
+    names = [name for name in (GRAPH_FILE, WEIGHTS_FILE, DETECTOR_FILE) if (folder / name).exists()]
+    content = card.model_dump() | {"files": {name: sha256(folder / name) for name in names}}
+    write_json(folder / CARD_FILE, content | {"checksum": digest(content)})
+
+
+def open_bundle(folder: Path) -> Card:
+    if not (folder / CARD_FILE).is_file():
+        raise UserError(
+            f"{folder} is not a model bundle: it has no {CARD_FILE}. Make one with `dvc repro` or "
+            "`fdrd bundle`, and name it with --model."
+        )
+
+    def damaged(what: str) -> UserError:
+        return UserError(f"the bundle {folder} is damaged: {what}. Copy or make it again.")
+
+    try:
+        content = read_json(folder / CARD_FILE)
+        if content["format_version"] > FORMAT:
+            raise UserError(
+                f"{folder} is a bundle of format {content['format_version']}, and this fdrd reads up to "
+                f"{FORMAT}. Upgrade fdrd."
+            )
+        checksum = content.pop("checksum")
+        card = Card.model_validate(content)
+    except (json.JSONDecodeError, UnicodeDecodeError, ValidationError, KeyError, TypeError):
+        raise damaged(f"{CARD_FILE} cannot be read") from None
+    if checksum != digest(content):
+        raise damaged(f"{CARD_FILE} has been changed")
+    for name, expected in card.files.items():
+        if not (folder / name).is_file() or sha256(folder / name) != expected:
+            raise damaged(f"{name} is missing or has been changed")
+    return card

@@ -1,0 +1,122 @@
+"""Results as JSON, CSV, arrays and picture sheets. Names stay text in all of them."""
+
+import base64
+import csv
+import html
+import io
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fdrd.alignment.images import read_picture
+from fdrd.alignment.sheets import contact_sheet
+from fdrd.core.errors import UserError
+from fdrd.core.files import replacing, write_bytes
+from fdrd.inference.gallery import Gallery
+from fdrd.inference.results import Embedding, Identification, Report
+
+SHEET_FORMATS = {".html": "", ".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
+MOST_ROWS = 300  # of a sheet that is one picture; JPEG ends at 65,500 px
+PAGE = """<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<title>Matches</title>
+<style>
+body {{ font: 14px system-ui, sans-serif; margin: 1em }}
+section {{ display: flex; gap: .7em; padding: .7em 0; border-top: 1px solid #bbb; overflow-x: auto }}
+figure {{ margin: 0; flex: 0 0 96px; overflow-wrap: anywhere }}
+figure:first-child {{ font-weight: bold; margin-right: 1.5em }}
+</style>
+<h1>Matches</h1>
+<p>Each face, then the people most like it, with their cosines. A likeness is a lead, not evidence.</p>
+{rows}
+{failures}
+</html>
+"""
+
+
+def as_json(found: Identification) -> dict[str, Any]:
+    return {
+        "picture": found.face.source,
+        "box": found.face.box,
+        "modality": found.face.modality,
+        "identity": found.identity,
+        "known": found.known,
+        "threshold": found.threshold,
+        "matches": [asdict(match) for match in found.matches],
+    }
+
+
+def write_csv(path: Path, report: Report[Identification]) -> None:
+    """One row for each match of each face, and one for each picture that failed."""
+    text = io.StringIO()
+    columns = "picture left top right bottom modality identity threshold rank match score error".split()  # noqa: SIM905
+    table = csv.DictWriter(text, columns)
+    table.writeheader()
+    for found in report.results:
+        face = dict(zip(columns, (_inert(found.face.source), *found.face.box), strict=False))
+        face |= {"modality": _inert(found.face.modality), "identity": _inert(found.identity)}
+        for rank, match in enumerate(found.matches, 1):
+            scores = {"threshold": f"{found.threshold:.4f}", "score": f"{match.score:.4f}"}
+            table.writerow(face | scores | {"rank": rank, "match": _inert(match.identity)})
+    table.writerows(
+        {"picture": _inert(failure.source), "error": failure.reason} for failure in report.failures
+    )
+    write_bytes(path, text.getvalue().encode("utf-8-sig"))  # without the mark, Excel garbles accents
+
+
+def _inert(cell: str) -> str:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe leads."""
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def write_arrays(path: Path, faces: list[Embedding]) -> None:
+    with replacing(path) as file:
+        np.savez(
+            file,
+            features=np.array([face.features for face in faces]),
+            paths=np.array([face.source for face in faces]),
+            boxes=np.array([face.box for face in faces]),
+            modalities=np.array([face.modality for face in faces]),
+        )
+
+
+def check_sheet(path: Path) -> None:
+    if path.suffix.lower() not in SHEET_FORMATS:
+        raise UserError(f"a sheet's name must end in {', '.join(SHEET_FORMATS)}, unlike {path}.")
+
+
+def write_sheet(path: Path, report: Report[Identification], gallery: Gallery) -> None:
+    """Each probe beside the likest picture of each of its matches."""
+    rows = [
+        [
+            (found.face.thumbnail, f"{found.identity}\n{Path(found.face.source).name}"),
+            *(
+                (
+                    gallery.likest_thumbnail(match.identity, found.face.features),
+                    f"{match.identity}\n{match.score:.2f}",
+                )
+                for match in found.matches
+            ),
+        ]
+        for found in report.results
+    ]
+    if kind := SHEET_FORMATS[path.suffix.lower()]:
+        if not 0 < len(rows) <= MOST_ROWS:
+            raise UserError(
+                f"a {kind} sheet shows 1 to {MOST_ROWS} faces, not {len(rows)}. Ask for an .html sheet."
+            )
+        tiles = [(read_picture(thumbnail), caption) for row in rows for thumbnail, caption in row]
+        with replacing(path) as file:
+            contact_sheet(tiles, columns=len(rows[0])).save(file, kind)
+        return
+    sections = ("<section>" + "".join(_figure(*tile) for tile in row) + "</section>" for row in rows)
+    failures = (f"<p>{html.escape(f'{x.source}: {x.reason}')}</p>" for x in report.failures)
+    write_bytes(path, PAGE.format(rows="\n".join(sections), failures="\n".join(failures)).encode())
+
+
+def _figure(thumbnail: bytes, caption: str) -> str:
+    source = "data:image/jpeg;base64," + base64.b64encode(thumbnail).decode()
+    text = html.escape(caption).replace("\n", "<br>")
+    return f'<figure><img alt="" src="{source}"><figcaption>{text}</figcaption></figure>'
