@@ -6,6 +6,6 @@ model: {frozen: 7, width: 512, hidden: 128, latent: 64}
 loss: {scale: 24}
 augment: {warp: 0.04, colour: 0.2}
 train: {batch: 32}
-stage1: {epochs: 2, lr: 0.006}
-stage2: {epochs: 1, lr: 0.003}
+stage1: {epochs: 2, lr: 0.012}
+stage2: {epochs: 1, lr: 0.006}
 post: {mirror: false, shrinkage: 5}
