@@ -255,6 +255,52 @@ stages:
     outs:
       - models/final_weights
 
+  bundle:
+    desc: Export the final model, with its thresholds and card.
+    cmd: python -m stages.bundle
+    params: [trunk, model, post, evaluate]
+    deps:
+      - data/labels
+      - data/crops
+      - data/untuned
+      - models/backbone.safetensors
+      - data/final_fold.json
+      - models/detector
+      - models/final_weights
+      - metrics/pretrain.json
+      - metrics/summary.json
+      - stages/bundle.py
+      - fdrd/alignment/aligner.py
+      - fdrd/alignment/faces.py
+      - fdrd/alignment/foreground.py
+      - fdrd/alignment/images.py
+      - fdrd/alignment/retinaface.py
+      - fdrd/bundling/assemble.py
+      - fdrd/bundling/embedder.py
+      - fdrd/bundling/trained.py
+      - fdrd/core
+      - fdrd/evaluation/matching.py
+      - fdrd/evaluation/metrics.py
+      - fdrd/evaluation/rounds.py
+      - fdrd/evaluation/thresholds.py
+      - fdrd/evaluation/whitening.py
+      - fdrd/inference/bundle.py
+      - fdrd/losses
+      - fdrd/methods/fdrd/modules.py
+      - fdrd/methods/fdrd/network.py
+      - fdrd/methods/fdrd/objective.py
+      - fdrd/methods/fdrd/params.py
+      - fdrd/methods/fdrd/start.py
+      - fdrd/methods/fdrd/study.py
+      - fdrd/networks
+      - fdrd/pretraining/published.py
+      - fdrd/protocols/folds.py
+      - fdrd/training
+    outs:
+      - models/final
+    metrics:
+      - metrics/final.json: {cache: false}
+
 plots:
   - CMC, probes sought among photos:
       x: rank

@@ -8,11 +8,13 @@ import numpy as np
 from fdrd.alignment.faces import Face
 from fdrd.alignment.images import Pixels
 
+TOLERANCE = 30  # grey levels, in any channel
+
 
 def detect_foreground(pixels: Pixels) -> Iterator[list[Face]]:
     ground = np.median(np.concatenate([pixels[0], pixels[-1]]), axis=0)
-    distance = np.abs(pixels.astype(np.int16) - ground.astype(np.int16)).sum(axis=2)
-    _, _, regions, _ = cv2.connectedComponentsWithStats((distance > 60).astype(np.uint8))
+    plain = cv2.inRange(pixels, ground - TOLERANCE, ground + TOLERANCE)
+    _, _, regions, _ = cv2.connectedComponentsWithStats(cv2.bitwise_not(plain))
     yield [
         # A head fills about three quarters of its box.
         Face((x, y, x + width, y + height), min(1.0, area / (0.75 * width * height)))

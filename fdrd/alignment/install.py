@@ -21,7 +21,12 @@ def install_detector(params: AlignParams, folder: Path) -> None:
         from fdrd.alignment.retinaface import WEIGHTS_URL, RetinaFaceDetector
 
         weights = params.weights or fetch(WEIGHTS_URL, "name a copy of it in align.weights")
-        RetinaFaceDetector(weights)
+        try:
+            RetinaFaceDetector(weights)
+        except UserError:
+            if not params.weights:
+                weights.unlink()  # or the next run would find the same bad file in the cache
+            raise
         shutil.copyfile(weights, folder / DETECTOR_FILE)
     elif params.weights:
         raise UserError(

@@ -2,7 +2,7 @@
 
 import typer
 
-from fdrd.cli import project
+from fdrd.cli import project, recognise
 from fdrd.core.errors import reported
 
 app = typer.Typer(
@@ -12,6 +12,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.add_typer(recognise.app)
 app.add_typer(project.app)
 
 

@@ -1,8 +1,14 @@
 """Commands for a DVC project."""
 
+import tempfile
+from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from fdrd.cli.printing import finish
+from fdrd.core import layout
+from fdrd.core.errors import UserError
 
 app = typer.Typer()
 
@@ -26,3 +32,92 @@ def preset(
         print(f"{key}: {old} -> {new}")
     if not changed:
         print("nothing changed")
+
+
+@app.command()
+def init(folder: Path) -> None:
+    """Write a new DVC project, ready for `dvc repro`."""
+    from fdrd.project.template import create_project
+
+    create_project(folder)
+    print(f"wrote {folder}. In it, run `git commit -m Start` and `dvc repro`.")
+
+
+@app.command()
+def save(
+    name: str,
+    group: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="LABEL=FILE", help="Also score the people named in FILE, one a line, and the rest."
+        ),
+    ] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Overwrite a result of another study.")] = False,
+) -> None:
+    """Save the run as metrics/results/<data set>/NAME.json, merging rounds run in parts."""
+    from fdrd.project.freshness import read_lock, require_reproduced
+    from fdrd.reporting.results import save_result
+
+    if not all("=" in pair for pair in group or []):
+        raise UserError("--group takes LABEL=FILE, such as casia=names.txt.")
+    name_lists = {label: Path(file) for label, _, file in (pair.partition("=") for pair in group or [])}
+    lock = read_lock()
+    require_reproduced("evaluate")
+    print(save_result(name, lock, name_lists, replace))
+
+
+@app.command()
+def tables() -> None:
+    """Rewrite the tables in README.md and docs/ from the result files."""
+    from fdrd.reporting.tables import refresh
+
+    for page in refresh(Path()):
+        print(page)
+
+
+@app.command()
+def bundle(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the bundle.")],
+    portraits: Annotated[Path | None, typer.Argument(help="One subfolder per person, or a CSV.")] = None,
+    weights: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Inception-ResNet-v1. Default: fetched.")
+    ] = None,
+    detector: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="RetinaFace as ONNX. Default: fetched.")
+    ] = None,
+    round_number: Annotated[
+        int | None, typer.Option("--round", help="Bundle this round's model instead.")
+    ] = None,
+) -> None:
+    """Make a bundle with no training: from pretrained weights and your portraits, or from a round."""
+    if (portraits is None) == (round_number is None) or (round_number and (weights or detector)):
+        raise UserError("give either a folder of labelled portraits, or --round alone.")
+    if out.exists():
+        raise UserError(f"{out} exists, and galleries may depend on it. Name a new folder.")
+    for file in filter(None, (portraits, weights, detector)):
+        file.stat()
+    out.parent.mkdir(parents=True, exist_ok=True)
+    failures = []
+    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".bundle-") as scratch:
+        (folder := Path(scratch, "bundle")).mkdir()
+        if portraits:
+            from fdrd.bundling.untrained import bundle_pretrained
+
+            failures = bundle_pretrained(folder, portraits, weights, detector)
+        else:
+            _bundle_round(folder, f"round-{round_number:02d}")
+        folder.rename(out)
+    finish(False, None, [f"wrote {out}"], failures)
+
+
+def _bundle_round(folder: Path, name: str) -> None:
+    from fdrd.bundling.trained import bundle_fold
+    from fdrd.core.params import read_params
+    from fdrd.project.freshness import require_reproduced
+    from fdrd.protocols.folds import load_folds
+
+    require_reproduced("evaluate")
+    folds = {fold.name: fold for fold in load_folds(layout.ROUNDS)}
+    if name not in folds:
+        raise UserError(f"there is no {name}. The project has: {', '.join(folds)}.")
+    bundle_fold(folder, folds[name], layout.STAGE2, read_params())

@@ -1,20 +1,18 @@
 """Commands that put a bundle to work. Exit status 1 means that some pictures could not be used."""
 
-import json
-import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fdrd.cli.printing import finish, show
 from fdrd.core.errors import UserError
 from fdrd.core.layout import BUNDLE
 
 if TYPE_CHECKING:
     from fdrd.alignment.faces import Box
     from fdrd.inference.recognizer import Recognizer
-    from fdrd.inference.results import Failure
 
 app = typer.Typer()
 
@@ -53,7 +51,7 @@ def verify(
         a, b, modalities=modalities, boxes=(_box(box_a), _box(box_b)), cropped=cropped, far=far
     )
     verdict = "same person" if result.same else "not the same person"
-    _finish(
+    finish(
         as_json, asdict(result), [f"{verdict} (score {result.score:.3f}, threshold {result.threshold:.3f})"]
     )
 
@@ -71,7 +69,7 @@ def enroll(
     """Add people to a gallery: one subfolder each, or a CSV of path,identity[,modality]."""
     result = _open(model, demo).enroll(people, gallery, modality=modality, cropped=cropped)
     line = f"added {result.added} pictures; {result.skipped} were there already"
-    _finish(as_json, asdict(result), [line], result.failures)
+    finish(as_json, asdict(result), [line], result.failures)
 
 
 @app.command()
@@ -105,14 +103,15 @@ def identify(
     for found in report.results:
         face = found.face
         lines.append(
-            f"{face.source} {list(face.box)} {face.modality}: {found.identity} (threshold {found.threshold:.3f})"
+            f"{face.source} {list(face.box)} {face.modality}: {found.identity} "
+            f"(threshold {found.threshold:.3f})"
         )
         lines += [f"  {match.score:6.3f} {match.identity}" for match in found.matches]
     content = {
         "faces": list(map(output.as_json, report.results)),
         "failures": list(map(asdict, report.failures)),
     }
-    _print(as_json, content, lines, report.failures)
+    show(as_json, content, lines, report.failures)
     if csv:
         output.write_csv(csv, report)
     if sheet:
@@ -151,7 +150,7 @@ def embed(
         if report.results
         else "no faces, so nothing was written"
     )
-    _finish(as_json, content, [line], report.failures)
+    finish(as_json, content, [line], report.failures)
 
 
 @app.command()
@@ -166,7 +165,7 @@ def export(
     recognizer = _open(model, demo)
     recognizer.export(onnx)
     card = recognizer.card.model_dump(include={"input", "modalities", "alignment"})
-    _finish(
+    finish(
         as_json,
         {"onnx": str(onnx), **card},
         [f"wrote {onnx}", *(f"  {k}: {v}" for k, v in card["input"].items())],
@@ -179,7 +178,7 @@ def people(gallery: GalleryFile, as_json: Json = False) -> None:
     from fdrd.inference.gallery import Gallery
 
     counts = Gallery(gallery).people()
-    _finish(as_json, counts, [f"{count:5} {name}" for name, count in counts.items()])
+    finish(as_json, counts, [f"{count:5} {name}" for name, count in counts.items()])
 
 
 @app.command()
@@ -188,7 +187,7 @@ def remove(names: list[str], gallery: GalleryFile, as_json: Json = False) -> Non
     from fdrd.inference.gallery import Gallery
 
     Gallery(gallery).remove(*names)
-    _finish(as_json, {"removed": names}, [f"removed {name}" for name in names])
+    finish(as_json, {"removed": names}, [f"removed {name}" for name in names])
 
 
 def _open(model: Path, demo: bool) -> "Recognizer":
@@ -214,23 +213,6 @@ def _protect(outputs: list[Path | None], inputs: list[Path], model: Path) -> Non
     for output in filter(None, outputs):
         if output.resolve() in taken or output.is_dir():
             raise UserError(
-                f"{output} is a folder, an input or another output, so it was not overwritten. Name a new file."
+                f"{output} is a folder, an input or another output, and was left alone. Name a new file."
             )
         taken.add(output.resolve())
-
-
-def _print(as_json: bool, content: Any, lines: list[str], failures: "list[Failure]") -> None:
-    for failure in failures:
-        print(_printable(f"skipped {failure.source}: {failure.reason}"), file=sys.stderr)
-    for line in [json.dumps(content)] if as_json else map(_printable, lines):
-        print(line)
-
-
-def _finish(as_json: bool, content: Any, lines: list[str], failures: "list[Failure] | None" = None) -> None:
-    _print(as_json, content, lines, failures or [])
-    raise typer.Exit(1 if failures else 0)
-
-
-def _printable(line: str) -> str:
-    """A name must not be able to drive the terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)

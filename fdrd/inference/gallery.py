@@ -187,7 +187,7 @@ class Gallery:
             raise sqlite3.DatabaseError("it is another program's database")
         if (version := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
             raise UserError(
-                f"{self.path} is a gallery of format {version}, and this fdrd reads up to {FORMAT}. Upgrade fdrd."
+                f"{self.path} is a gallery of format {version}; this fdrd reads up to {FORMAT}. Upgrade fdrd."
             )
         if model and db.execute("SELECT model FROM about").fetchone()[0] != model:
             raise UserError(

@@ -1,0 +1,30 @@
+PYTHON ?= python3
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+READY := .venv/ready
+
+.PHONY: setup repro test lint bench bench-scale
+
+setup: $(READY)
+
+$(READY): pyproject.toml constraints.txt
+	test -x .venv/bin/python || $(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+repro: $(READY)
+	.venv/bin/dvc repro
+
+test: $(READY)
+	.venv/bin/pytest --numprocesses 2 --dist loadgroup
+
+lint: $(READY)
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+bench: $(READY)
+	.venv/bin/python -m benchmarks.run
+
+bench-scale: $(READY)
+	.venv/bin/python -m benchmarks.scale

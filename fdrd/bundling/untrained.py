@@ -1,0 +1,94 @@
+"""A bundle from pretrained weights alone, for someone who has labelled portraits and nothing else."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import nn
+
+from fdrd.alignment.aligner import LIKELY
+from fdrd.alignment.batch import align_all
+from fdrd.alignment.images import BadPicture, read_picture
+from fdrd.alignment.install import AlignParams, install_detector
+from fdrd.bundling.assemble import assemble
+from fdrd.bundling.embedder import Embedder
+from fdrd.core.arrays import blocks_of
+from fdrd.core.errors import UserError
+from fdrd.core.files import sha256
+from fdrd.core.names import name_key
+from fdrd.evaluation.rounds import NOT_MEASURED
+from fdrd.evaluation.thresholds import calibrate, cross_check, thinned
+from fdrd.inference.inputs import labelled
+from fdrd.inference.results import Failure
+from fdrd.networks.backbone import pool
+from fdrd.pretraining.corpus import Files
+from fdrd.pretraining.published import TERMS, load_pretrained
+from fdrd.training.device import Device
+
+CENTRES = 3
+
+
+def bundle_pretrained(
+    folder: Path, people: Path, weights: Path | None, detector: Path | None
+) -> list[Failure]:
+    """The portraits only set the thresholds. Returns those that could not be used."""
+    listed, failures = labelled(people, None)
+    inputs = []
+    for given in (listed[row] for row in thinned(np.arange(len(listed)))):
+        try:
+            read_picture(given.picture)
+            inputs.append(given)
+        except BadPicture as problem:
+            failures.append(Failure(given.source, str(problem)))
+    backbone, file = load_pretrained("inception_resnet_v1", weights)
+    head = nn.Sequential(backbone.projection, backbone.norm)
+    embedder = Embedder(backbone.fused(), head, lambda maps, _: head(pool(maps)), mirror=False).eval()
+
+    with tempfile.TemporaryDirectory() as name:
+        installed = Path(name)
+        install_detector(
+            AlignParams(detector="retinaface", size=160, margin=0.16, weights=detector), installed
+        )
+        crops, names = [], []
+        aligned = align_all(Files([str(given.picture) for given in inputs]), installed)
+        for (crop, face), given in zip(aligned, inputs, strict=True):
+            if face and face.score >= LIKELY:
+                crops.append(crop)
+                names.append(name_key(given.identity))
+            else:
+                failures.append(Failure(given.source, "no face found"))
+        if len(set(names)) < 2:
+            raise UserError(
+                f"thresholds need faces of two or more people, and {people} has {len(set(names))}. Add people."
+            )
+        person, rows = np.unique(names, return_inverse=True)[1], np.arange(len(names))
+        features = _embed(embedder, torch.from_numpy(np.stack(crops))).numpy()
+        checked = cross_check(features, person, rows, rows, CENTRES) or NOT_MEASURED
+        assemble(
+            folder,
+            embedder,
+            installed,
+            demo=False,
+            modalities=["any"],
+            centres=CENTRES,
+            training={"dataset": "none", "pretraining": {"weights_sha256": sha256(file)}},
+            terms=[TERMS],
+            accuracy={"this_model": NOT_MEASURED},
+            calibration={
+                "people": len(set(names)),
+                "unseen_in_training": True,
+                "rates_on_other_people": checked,
+            },
+            thresholds={"any": {"any": calibrate(features, person, rows, rows, CENTRES)}},
+        )
+    return failures
+
+
+@torch.no_grad()
+def _embed(embedder: Embedder, crops: torch.Tensor) -> torch.Tensor:
+    place = Device.best().place
+    blocks = (crops[rows].to(place) for rows in blocks_of(np.arange(len(crops)), 32))
+    return torch.cat(
+        [embedder.to(place)(block, block.new_zeros(len(block)).long())[0].cpu() for block in blocks]
+    )

@@ -1,0 +1,173 @@
+"""Result files: a run's scores with all that is needed to repeat it, and no local path."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from fdrd.core import layout
+from fdrd.core.errors import UserError
+from fdrd.core.files import digest, read_json, sha256, write_json
+from fdrd.core.manifest import Manifest
+from fdrd.core.names import in_dev_half, name_key
+from fdrd.core.params import AUTO, flatten, read_params
+from fdrd.core.stage import read_timing
+from fdrd.evaluation.rounds import FIGURES, summarise_rows
+from fdrd.evaluation.statistics import paired_difference
+
+FORMAT = 1
+PATH_PARAMS = ("data.source", "align.weights", "pretrain.weights", "pretrain.source", "pretrain.pairs")
+SCORING_STAGES = (
+    "download",
+    "align",
+    "split",
+    "pretrain",
+    "untuned",
+    "stage1",
+    "stage2",
+    "embed",
+    "evaluate",
+)
+SAME_STUDY = ("params", "code", "data", "weights")
+ROWS = ("model", "closed_form", "untuned")
+
+Groups = dict[str, Callable[[str], bool]]
+
+
+def save_result(name: str, lock: dict[str, Any], name_lists: dict[str, Path], replace: bool) -> Path:
+    """Write the workspace's run, or add its rounds to those of the same study."""
+    if not re.fullmatch(r"\w[\w.+-]*", name):
+        raise UserError(f"a result's name takes letters, digits and . _ + -, unlike {name!r}.")
+    manifest, scores = Manifest.load(layout.LABELS), read_json(layout.SCORES)
+    if not scores["rounds"]:
+        raise UserError(
+            "accuracy was not measured, since too few people have both modalities. There is no result."
+        )
+    path = layout.RESULTS / manifest.dataset / f"{name}.json"
+    study, groups = _study(manifest, lock), _groups(name_lists)
+    rounds = {fold: _kept(rows, groups) for fold, rows in scores["rounds"].items()}
+    parts = [{"rounds": list(rounds), **_provenance()}]
+    if path.exists() and not replace:
+        earlier = read_json(path)
+        ours, theirs = (flatten({key: x.get(key) for key in SAME_STUDY}) for x in (study, earlier))
+        if differing := sorted(
+            key for key in ours.keys() | theirs.keys() if ours.get(key) != theirs.get(key)
+        ):
+            raise UserError(
+                f"{path} is of another study: it differs in {', '.join(differing[:5])}. "
+                "Choose another name, or pass --replace."
+            )
+        left = [
+            part | {"rounds": [r for r in part["rounds"] if r not in rounds]} for part in earlier["parts"]
+        ]
+        parts = [part for part in left if part["rounds"]] + parts
+        rounds = dict(sorted((earlier["per_round"] | rounds).items()))
+    head = {"format_version": FORMAT, "dataset": manifest.dataset, "run": name}
+    counts = {
+        "counts": read_json(layout.METRICS / "data.json"),
+        "alignment": read_json(layout.METRICS / "align.json"),
+    }
+    write_json(
+        path,
+        head
+        | _summary(rounds, scores["directions"])
+        | study
+        | counts
+        | {"parts": parts, "per_round": rounds},
+    )
+    if study["params"]["data.subset"] == "all":
+        _save_splits(manifest.dataset, study["params"]["split.seed"])
+    return path
+
+
+def _study(manifest: Manifest, lock: dict[str, Any]) -> dict[str, Any]:
+    params = flatten(read_params())
+    del params["split.only"]
+    params |= {key: "a local path" for key in PATH_PARAMS if params[key] != AUTO}
+    deps = (dep for stage in SCORING_STAGES for dep in lock[stage]["deps"])
+    code = {dep["path"]: dep["md5"] for dep in deps if dep["path"].startswith(("fdrd/", "stages/"))}
+    detector = layout.DETECTOR / "detector.onnx"
+    return {
+        "params": params,
+        "code": digest(code),
+        "data": digest(manifest.digests, manifest.identities, manifest.modality.tolist()),
+        "weights": {
+            "backbone": read_json(layout.METRICS / "pretrain.json").get("weights_sha256")
+            or sha256(layout.BACKBONE),
+            "detector": sha256(detector) if detector.exists() else None,
+        },
+    }
+
+
+def _provenance() -> dict[str, Any]:
+    """A stage that was run in another clone, and pulled, has no record here."""
+    timings = {stage: read_timing(stage) for stage in SCORING_STAGES}
+    training = timings["stage2"] or {}
+    known = [timing for timing in timings.values() if timing]
+    whole = len(known) == len(timings) and not any(timing["resumed"] for timing in known)
+    return {
+        "commit": training.get("commit", "not recorded"),
+        "hardware": training.get("hardware", "not recorded"),
+        "wall_seconds": round(sum(timing["seconds"] for timing in known)) if whole else "not measured",
+        "stages": timings,
+    }
+
+
+def _groups(name_lists: dict[str, Path]) -> Groups:
+    groups: Groups = {"dev_half": in_dev_half}
+    for label, file in name_lists.items():
+        names = set(map(_letters, file.read_text("utf-8-sig", "replace").splitlines())) - {""}
+        groups[label] = lambda name, names=names: _letters(name) in names  # type: ignore[misc]
+    return groups
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalpha, name_key(name)))
+
+
+def _kept(rows: dict[str, Any], groups: Groups) -> dict[str, Any]:
+    """A round's figures, with its hits and probes inside and outside each group in place of names."""
+
+    def counts(hits: dict[str, list[int]], belongs: Callable[[str], bool], inside: bool) -> str:
+        chosen = [pair for name, pair in hits.items() if belongs(name) == inside]
+        return f"{sum(right for right, _ in chosen)}/{sum(probes for _, probes in chosen)}"
+
+    return {
+        row: {
+            way: {figure: round(scores[figure], 4) for figure in FIGURES}
+            | {
+                f"{side}_{label}": counts(scores["hits"], belongs, side == "inside")
+                for label, belongs in groups.items()
+                for side in ("inside", "outside")
+            }
+            for way, scores in ways.items()
+        }
+        for row, ways in rows.items()
+    }
+
+
+def _summary(rounds: dict[str, Any], directions: list[str]) -> dict[str, Any]:
+    summary = summarise_rows(rounds, directions)
+    for way in directions:
+        rank1 = {row: [rows[row][way]["rank1"] for rows in rounds.values()] for row in ROWS}
+        for row in ROWS:
+            figures = summary[way] if row == "model" else summary[row][way]
+            figures["rank1_rounds"] = rank1[row]
+            per_round = [rows[row][way] for rows in rounds.values()]
+            for group in (
+                key for key in per_round[0] if key not in FIGURES and all(key in x for x in per_round)
+            ):
+                right, probes = map(
+                    sum, zip(*(map(int, x[group].split("/")) for x in per_round), strict=True)
+                )
+                figures[f"rank1_{group}"] = round(100 * right / probes, 2) if probes else None
+        summary[way]["gain_over"] = {row: paired_difference(rank1["model"], rank1[row]) for row in ROWS[1:]}
+    return summary
+
+
+def _save_splits(dataset: str, seed: int) -> None:
+    path = layout.METRICS / "splits" / f"{dataset}-seed{seed}.json"
+    folds = {
+        fold["name"]: fold for fold in (read_json(path) if path.exists() else []) + read_json(layout.ROUNDS)
+    }
+    write_json(path, [folds[name] for name in sorted(folds)])

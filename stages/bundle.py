@@ -1,0 +1,19 @@
+"""Export the final model, with its thresholds and card."""
+
+from fdrd.bundling.trained import bundle_fold
+from fdrd.core import layout
+from fdrd.core.files import write_json
+from fdrd.core.progress import say
+from fdrd.core.stage import Stage, run
+from fdrd.protocols.folds import load_folds
+
+
+def bundle(stage: Stage) -> None:
+    (fold,) = load_folds(layout.FINAL_FOLD)
+    measured = bundle_fold(stage.out(layout.BUNDLE), fold, layout.FINAL_WEIGHTS, stage.params)
+    write_json(stage.out(layout.METRICS / "final.json"), measured)
+    say(f"{measured['dataset']}: the model is ready in {layout.BUNDLE}")
+
+
+if __name__ == "__main__":
+    run("bundle", bundle)

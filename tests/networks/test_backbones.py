@@ -1,0 +1,80 @@
+import pytest
+import torch
+from facenet_pytorch import InceptionResnetV1
+
+from fdrd.core.errors import UserError
+from fdrd.networks.backbone import pool
+from fdrd.networks.tiny import Tiny
+from fdrd.networks.weights import import_backbone, load_backbone, save_backbone
+from fdrd.pretraining.published import load_pretrained
+from fdrd.training.device import Device
+
+
+@pytest.fixture(scope="module")
+def facenet(tmp_path_factory):
+    """The package's own network with made-up statistics, saved as its makers save it."""
+    torch.manual_seed(0)
+    net = InceptionResnetV1(classify=True, num_classes=3)
+    with torch.no_grad():
+        torch.optim.swa_utils.update_bn([torch.randn(8, 3, 96, 96)], net)
+    net.classify, file = False, tmp_path_factory.mktemp("weights") / "casia.pt"
+    torch.save(net.eval().state_dict(), file)
+    return net, file
+
+
+def test_the_fused_network_computes_facenets_embedding_and_gradient(facenet, tmp_path):
+    net, file = facenet
+    save_backbone(
+        tmp_path / "b.safetensors", import_backbone(file, "inception_resnet_v1"), "inception_resnet_v1"
+    )
+    backbone = load_backbone(tmp_path / "b.safetensors")
+    fused, x, target = backbone.fused(), torch.randn(2, 3, 96, 96, requires_grad=True), torch.randn(2, 512)
+    ours, theirs = torch.nn.functional.normalize(backbone.head(pool(fused(x)))), net(x)
+    torch.testing.assert_close(ours, theirs, atol=1e-3, rtol=0)
+    block, plain = fused[9][0], net.repeat_2[0]
+    got = torch.autograd.grad(
+        (ours * target).sum(), [x, block.exit.weight, block.exit.bias, block.tails[1][0].bias]
+    )
+    wanted = torch.autograd.grad(
+        (theirs * target).sum(), [x, plain.conv2d.weight, plain.conv2d.bias, plain.branch1[1].bn.bias]
+    )
+    for a, b, scale in zip(got, wanted, (1, plain.scale, plain.scale, 1), strict=True):
+        assert (a * scale - b).norm() < 0.03 * b.norm()
+
+
+def test_the_best_precision_keeps_real_features(shared, real_faces):
+    from fdrd.alignment.faces import resize
+    from fdrd.alignment.images import read_picture
+    from fdrd.networks.backbone import normalise
+    from fdrd.training.batches import as_input
+
+    backbone = import_backbone(
+        shared / "models/inception_resnet_v1_casia_webface.safetensors", "inception_resnet_v1"
+    )
+    x = normalise(
+        torch.stack([torch.tensor(resize(read_picture(f), 160, 160)) for f in real_faces.glob("*/A*/0.jpg")])
+    )
+    device = Device.best()
+    with torch.no_grad():
+        fast = pool(backbone.fused().to(device.place)(as_input(x, device))).cpu()
+        assert torch.cosine_similarity(fast, pool(backbone.blocks(x))).min() > 0.999
+
+
+def test_the_published_checkpoint_is_fetched_and_a_bad_copy_is_not_kept(facenet, served, monkeypatch):
+    (net, file), (folder, url) = facenet, served
+    monkeypatch.setattr("fdrd.networks.inception.CASIA_WEBFACE_URL", f"{url}/casia.pt")
+    (folder / "casia.pt").write_bytes(file.read_bytes()[:5000])
+    with pytest.raises(UserError, match="not a whole"):
+        load_pretrained("inception_resnet_v1", None)
+    (folder / "casia.pt").write_bytes(file.read_bytes())
+    assert torch.equal(
+        load_pretrained("inception_resnet_v1", None)[0].projection.weight, net.last_linear.weight
+    )
+
+
+def test_weights_that_do_not_fit_are_refused(facenet, tmp_path):
+    with pytest.raises(UserError, match="does not fit the tiny backbone"):
+        import_backbone(facenet[1], "tiny")
+    torch.save(Tiny(), tmp_path / "pickled.pt")
+    with pytest.raises(UserError, match="not a whole"):
+        import_backbone(tmp_path / "pickled.pt", "tiny")
