@@ -83,10 +83,12 @@ def _lead(
 ) -> None:
     if not resumable:
         remove(stage.scratch)
-    resumed = stage.scratch.exists()
+    begun = stage.scratch / "begun"  # the folder itself may just have been made by another worker
+    resumed = begun.exists()
     if resumed:
         say(f"{stage.name}: carrying on from an unfinished run")
     stage.scratch.mkdir(exist_ok=True)
+    begun.touch()
     began, commit = time.monotonic(), git_commit()
     try:
         body(stage)

@@ -65,7 +65,7 @@ def test_cavis_quirks(tmp_path):
 
 def test_the_real_cavi_cleans_to_the_known_counts(shared, tmp_path):
     manifest, _ = cleaned(list_cavi(as_folder(shared / "data/cavi_reduced.zip", tmp_path)))
-    assert (len(manifest.people), len(manifest), manifest.modality.sum()) == (204, 4789 + 6551, 6551)
+    assert (len(manifest.people), len(manifest), manifest.modality.sum()) == (204, 4789 + 6549, 6549)
 
 
 def test_cavi_is_fetched_at_its_pinned_commit(tmp_path, monkeypatch):

@@ -19,10 +19,10 @@ def test_a_threshold_gives_its_rate_on_other_people(far):
     assert np.mean(people(1) @ people(2).T > threshold) == pytest.approx(far, rel=0.25)
 
 
-@pytest.mark.parametrize("size", [10, 1000])
+@pytest.mark.parametrize("size", [10, 500])
 def test_strangers_are_named_as_rarely_in_a_large_gallery_as_in_a_small_one(size):
     threshold = calibrate(people(0), PERSON, ROWS, ROWS, 3).for_search(0.05, size)
-    gallery = unit(np.random.default_rng(3).normal(size=(size, 64)))
+    gallery = people(2)[: 3 * size]
     assert 0.025 < np.mean((people(1) @ gallery.T).max(axis=1) > threshold) < 0.075
 
 

@@ -30,7 +30,7 @@ def test_demo_undoes_every_other_preset_comments_and_all():
     assert Path("params.yaml").read_text() == before
 
 
-@pytest.mark.parametrize("names", itertools.product(["paper", "dev"], ["demo", "cavi", "folder"]))
+@pytest.mark.parametrize("names", list(itertools.product(["paper", "dev"], ["demo", "cavi", "folder"])))
 def test_presets_combine_in_either_order_into_valid_params(names):
     presets.apply(list(names), [])
     params = read_params()
