@@ -15,7 +15,7 @@ repro: $(READY)
 	.venv/bin/dvc repro
 
 test: $(READY)
-	.venv/bin/pytest --numprocesses 2 --dist loadgroup
+	.venv/bin/pytest --numprocesses 2 --dist worksteal
 
 lint: $(READY)
 	.venv/bin/ruff check .

@@ -38,7 +38,7 @@ def evaluate(stage: Stage) -> None:
     summary = {"dataset": manifest.dataset, **summarise_rows(scores, directions)}
     write_json(stage.out(layout.SUMMARY), summary)
     write_json(stage.out(layout.SCORES), {"directions": directions, "rounds": scores})
-    cmc_table(scores, directions).to_csv(
+    cmc_table(scores, directions).assign(dataset=manifest.dataset).to_csv(
         stage.out(layout.METRICS / "cmc.csv"), index=False, lineterminator="\n"
     )
     track(stage, summary, scores)

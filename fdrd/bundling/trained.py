@@ -14,8 +14,8 @@ from fdrd.core import layout
 from fdrd.core.files import read_json
 from fdrd.core.manifest import Manifest, Rows
 from fdrd.core.progress import progress
-from fdrd.evaluation.matching import Floats
-from fdrd.evaluation.rounds import NOT_MEASURED, EvaluateParams, fit_post, score_fold, summarise
+from fdrd.evaluation.matching import Floats, unit
+from fdrd.evaluation.rounds import FIGURES, NOT_MEASURED, EvaluateParams, fit_post, score_fold, summarise
 from fdrd.evaluation.thresholds import PairThresholds, calibrate, cross_check
 from fdrd.evaluation.whitening import PostParams
 from fdrd.methods.fdrd.network import Network
@@ -48,14 +48,10 @@ def bundle_fold(folder: Path, fold: Fold, weights: Path, params: dict[str, Any])
     told = tell(pooled[unseen]) == manifest.modality[unseen]
 
     thresholds, calibration = _calibrate(features, manifest, unseen, trained, centres)
-    directions = [direction(manifest, modality) for modality in (0, 1)]
-    scores = summarise([score_fold(features, fold, manifest, centres)], directions)
     accuracy = {
         "people_probed": len({name for names in fold.probe.values() for name in names}),
-        **{
-            way: {k: v for k, v in figures.items() if not k.endswith("_std")}
-            for way, figures in scores.items()
-        },
+        **_figures(features, fold, manifest, centres),
+        "untuned": _figures(unit(np.load(layout.UNTUNED / "embedding.npy")), fold, manifest, centres),
         "modality_told_right": round(100 * float(told.mean()), 2) if len(told) else NOT_MEASURED,
     }
     pretraining, demo = read_json(layout.METRICS / "pretrain.json"), manifest.dataset == "demo"
@@ -80,6 +76,12 @@ def bundle_fold(folder: Path, fold: Fold, weights: Path, params: dict[str, Any])
         thresholds=thresholds,
     )
     return {"dataset": manifest.dataset, "accuracy": accuracy, "calibration": calibration}
+
+
+def _figures(features: Floats, fold: Fold, manifest: Manifest, centres: int) -> dict[str, Any]:
+    directions = [direction(manifest, modality) for modality in (0, 1)]
+    summary = summarise([score_fold(features, fold, manifest, centres)], directions)
+    return {way: {name: summary[way][name] for name in FIGURES} for way in directions}
 
 
 def _features(study: Study, network: Network, views: int) -> tuple[Floats, Floats]:

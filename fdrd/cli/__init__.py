@@ -1,5 +1,7 @@
 """The `fdrd` command. Each subcommand imports what it needs when it runs, so help is instant."""
 
+import sys
+
 import typer
 
 from fdrd.cli import project, recognise
@@ -17,5 +19,6 @@ app.add_typer(project.app)
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     with reported(status=2):
         app()

@@ -55,7 +55,7 @@ def save(
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite a result of another study.")] = False,
 ) -> None:
     """Save the run as metrics/results/<data set>/NAME.json, merging rounds run in parts."""
-    from fdrd.project.freshness import read_lock, require_reproduced
+    from fdrd.project.freshness import read_lock, require_reproduced, status
     from fdrd.reporting.results import save_result
 
     if not all("=" in pair for pair in group or []):
@@ -63,7 +63,7 @@ def save(
     name_lists = {label: Path(file) for label, _, file in (pair.partition("=") for pair in group or [])}
     lock = read_lock()
     require_reproduced("evaluate")
-    print(save_result(name, lock, name_lists, replace))
+    print(save_result(name, lock, name_lists, replace, final=not status("bundle")))
 
 
 @app.command()

@@ -5,8 +5,9 @@ import unicodedata
 
 
 def name_key(name: str) -> str:
-    """The same for spellings that differ only in case or Unicode normal form."""
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name.strip()).casefold())
+    """The same for spellings that differ only in case, Unicode normal form or the kind of space."""
+    spaced = " ".join(name.split())
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", spaced).casefold())
 
 
 def in_dev_half(name: str) -> bool:

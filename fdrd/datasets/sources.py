@@ -27,6 +27,11 @@ class DataParams(Params):
 
 
 def list_pictures(params: DataParams, scratch: Path) -> Listing:
+    if params.source and params.source.suffix.lower() == ".csv":
+        raise UserError(
+            "data.source names a CSV, so DVC would not see its pictures change. Call the file "
+            f"{folder.TABLE}, and name the folder that holds it and the pictures."
+        )
     source = params.source and as_folder(params.source, scratch)
     if params.name == "cavi":
         listing = cavi.list_cavi(source or cavi.fetch_cavi())

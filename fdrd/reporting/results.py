@@ -34,8 +34,13 @@ ROWS = ("model", "closed_form", "untuned")
 Groups = dict[str, Callable[[str], bool]]
 
 
-def save_result(name: str, lock: dict[str, Any], name_lists: dict[str, Path], replace: bool) -> Path:
-    """Write the workspace's run, or add its rounds to those of the same study."""
+def save_result(
+    name: str, lock: dict[str, Any], name_lists: dict[str, Path], replace: bool, final: bool
+) -> Path:
+    """Write the workspace's run, or add its rounds to those of the same study.
+
+    `final` says that the final model is up to date, so that what was measured of it is kept too.
+    """
     if not re.fullmatch(r"\w[\w.+-]*", name):
         raise UserError(f"a result's name takes letters, digits and . _ + -, unlike {name!r}.")
     manifest, scores = Manifest.load(layout.LABELS), read_json(layout.SCORES)
@@ -47,8 +52,10 @@ def save_result(name: str, lock: dict[str, Any], name_lists: dict[str, Path], re
     study, groups = _study(manifest, lock), _groups(name_lists)
     rounds = {fold: _kept(rows, groups) for fold, rows in scores["rounds"].items()}
     parts = [{"rounds": list(rounds), **_provenance()}]
+    final_model = read_json(layout.METRICS / "final.json") if final else None
     if path.exists() and not replace:
         earlier = read_json(path)
+        final_model = final_model or earlier["final_model"]
         ours, theirs = (flatten({key: x.get(key) for key in SAME_STUDY}) for x in (study, earlier))
         if differing := sorted(
             key for key in ours.keys() | theirs.keys() if ours.get(key) != theirs.get(key)
@@ -73,7 +80,7 @@ def save_result(name: str, lock: dict[str, Any], name_lists: dict[str, Path], re
         | _summary(rounds, scores["directions"])
         | study
         | counts
-        | {"parts": parts, "per_round": rounds},
+        | {"final_model": final_model, "parts": parts, "per_round": rounds},
     )
     if study["params"]["data.subset"] == "all":
         _save_splits(manifest.dataset, study["params"]["split.seed"])

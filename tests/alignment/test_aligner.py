@@ -23,7 +23,7 @@ def aligner(shared, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def portraits(real_faces):
-    return [Image.open(person / "0.jpg") for person in sorted((real_faces / "photo").iterdir())]
+    return [Image.open(file) for file in sorted(real_faces.glob("photo/*/0.jpg"))]
 
 
 def test_a_crop_has_level_eyes():

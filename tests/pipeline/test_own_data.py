@@ -69,3 +69,15 @@ def test_a_corrupt_archive_leaves_no_output(project, tmp_path):
     assert "Download it again" in project.refuses("dvc", "repro")
     assert not (project.root / "data/pictures").exists()
     assert not [path for path in (project.root / ".fdrd/work").iterdir() if path.is_dir()]
+
+
+@pytest.mark.parametrize(
+    ("presets", "settings"), [(["paper"], {}), ([], {"trunk.cached": 3, "model.frozen": 4})]
+)
+def test_other_recipes_run_through_to_a_bundle(project, presets, settings):
+    project.set(settings | {"stage1.epochs": 1, "stage2.epochs": 1, "split.only": [1]}, *presets)
+    assert {"stage1", "bundle"} <= set(project.repro())
+    recognizer = Recognizer(project.root / "models/final", demo=True)
+    own, other = (recognizer.verify(draw(1, "photo", 0), draw(person, "photo", 0)).score for person in (1, 2))
+    assert own == pytest.approx(1)
+    assert other < own

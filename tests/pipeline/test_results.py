@@ -1,5 +1,3 @@
-import pytest
-
 from fdrd.datasets.demo import draw
 from fdrd.pretraining.demo import draw_pairs
 from tests.closure import ROOT
@@ -26,6 +24,7 @@ def test_rounds_run_in_parts_merge_into_the_result_of_one_run(project, tmp_path)
     merged = project.json(RESULT)
     assert [part["rounds"] for part in merged["parts"]] == [["round-01"], ["round-02"]]
     assert merged["caricature_to_photo"]["rank1_rounds"] == figures["rank1_rounds"]
+    assert merged["final_model"] == project.json("metrics/final.json")
     assert str(tmp_path.parent) not in (project.root / RESULT).read_text()
     assert len(project.json("metrics/splits/demo-seed0.json")) == 2
 
@@ -50,7 +49,6 @@ def test_pretraining_from_a_rec_file_skips_a_broken_picture(project, tmp_path):
     assert report["pair_accuracy"] > 70
 
 
-@pytest.mark.xdist_group("wheel")
 def test_the_wheel_makes_a_project_that_gives_the_same_results_afresh(trained, tmp_path):
     """The new environment borrows this one's third-party packages, but not its fdrd."""
     import site

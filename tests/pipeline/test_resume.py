@@ -18,7 +18,12 @@ def wait_for(project, pattern, process):
 
 
 def interrupt(project, how, at="stage1-*/stage1-round-02.checkpoint"):
-    process = project.start("dvc", "repro", "-f", "-s", "stage1", start_new_session=True)
+    def heed_ctrl_c():  # a shell makes its background jobs ignore it
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    process = project.start(
+        "dvc", "repro", "-f", "-s", "stage1", start_new_session=True, preexec_fn=heed_ctrl_c
+    )
     wait_for(project, at, process)
     os.killpg(process.pid, how)
     assert "Traceback" not in process.communicate(timeout=120)[1]

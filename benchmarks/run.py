@@ -1,0 +1,143 @@
+"""`make bench`: each row times the product and its baseline, one after the other, on the same inputs.
+
+Name rows or `waits` as arguments to run only those.
+"""
+
+import os
+import shutil
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+from typing import Any
+
+from benchmarks.measure import isolated, median_seconds, stage, watch
+from fdrd.core.files import read_json, write_json
+from fdrd.core.machine import describe_cpu
+from fdrd.datasets.demo import draw_dataset
+from fdrd.evaluation.rounds import NOT_MEASURED
+from fdrd.project.template import create_project
+
+ROWS_FILE, WAITS_FILE = Path("metrics/benchmarks.json"), Path("metrics/waits.json")
+RATE = "pictures/s"
+Call = tuple[Any, ...]
+# name -> unit, baseline, ours. The first five run on a GPU if there is one.
+ROWS: dict[str, tuple[str, Call, Call]] = {
+    "train": (RATE, ("networks.train_baseline",), ("networks.train", 0, 0)),
+    "train_limit": (RATE, ("networks.train_limit",), ("networks.train", 0, 0)),
+    "train_frozen_stem": (RATE, ("networks.train_baseline",), ("networks.train", 7, 0)),
+    "train_cached_trunk": (RATE, ("networks.train_baseline",), ("networks.train", 0, 11)),
+    "embed": (RATE, ("networks.embed_baseline",), ("networks.embed",)),
+    "align": (RATE, ("pictures.align_baseline", "../many"), ("pictures.align", "../many")),
+    "evaluate": ("s", ("scoring.evaluate_baseline",), ("scoring.evaluate",)),
+    "identify_folder": (RATE, ("pictures.identify_baseline", "../many"), ("pictures.identify", "../many")),
+}
+
+
+def prepare(root: Path) -> tuple[Path, str]:
+    """A project with 12 people aligned, a folder of about 3,000 pictures, and a bundle."""
+    weights = {}
+    if shared := os.environ.get("FDRD_SHARED"):
+        models, data = Path(shared, "models").resolve(), "CaVI, reduced to 224 px"
+        weights = {"align": next(models.glob("*.onnx")), "pretrain": next(models.glob("*.safetensors"))}
+        with zipfile.ZipFile(Path(shared, "data/cavi_reduced.zip")) as archive:
+            names = [name for name in archive.namelist() if name.count("/") == 3 and name.endswith(".jpg")]
+            few = sorted({name.split("/")[2] for name in names})[:12]
+            archive.extractall(root / "many", names[::4])
+            archive.extractall(root / "unpacked", [name for name in names if name.split("/")[2] in few])
+        shutil.move(root / "unpacked/CaVI_Dataset", root / "few")
+    else:
+        data = "drawn faces"
+        draw_dataset(root / "many", 100, 15)
+        draw_dataset(root / "few", 12, 25)
+    create_project(project := root / "project")
+    settings = [f"--set={section}.weights={file}" for section, file in weights.items()]
+    watch(
+        project,
+        "fdrd",
+        "preset",
+        "folder",
+        f"--set=data.source={root / 'few'}",
+        "--set=trunk.cached=11",
+        *settings,
+    )
+    for name in ("check", "download", "detector", "align", "split", "pretrain", "untuned"):
+        stage(project, name)
+    portraits = root / "portraits"
+    for person in sorted(max((root / "few").iterdir(), key=str).iterdir())[:4]:
+        (portraits / person.name).mkdir(parents=True)
+        shutil.copy(min(person.iterdir()), portraits / person.name)
+    models_used = ("--weights=models/backbone.safetensors", "--detector=models/detector/detector.onnx")
+    watch(project, "fdrd", "bundle", portraits, "--out=bundle", *models_used)
+    watch(project, "fdrd", "enroll", portraits, "--model=bundle", "--gallery=people.gallery")
+    return project, data
+
+
+def compare(project: Path, data: str, names: list[str]) -> None:
+    import torch
+
+    rows = {(row["name"], row["device"]): row for row in read_json(ROWS_FILE)} if ROWS_FILE.exists() else {}
+    measured: dict[Call, tuple[float, int]] = {}
+    for name in names:
+        unit, *calls = ROWS[name]
+        measured |= {call: isolated(project, *call) for call in calls if call not in measured}
+        (baseline, baseline_mb), (ours, ours_mb) = (measured[call] for call in calls)
+        may_use_gpu = calls[0][0].startswith("networks")
+        on_gpu = may_use_gpu and torch.cuda.is_available()
+        row = {
+            "name": name,
+            "device": "cuda" if on_gpu else "cpu",
+            "baseline": round(baseline, 2),
+            "ours": round(ours, 2),
+            "ratio": round(ours / baseline if unit == RATE else baseline / ours, 2),
+            "unit": unit,
+            "peak_memory_mb": {"baseline": baseline_mb, "ours": ours_mb},
+            "hardware": torch.cuda.get_device_name() if on_gpu else describe_cpu(),
+            "data": "generated features" if name == "evaluate" else data,
+        }
+        print(row)
+        rows[name, str(row["device"])] = row
+        if name in ("train", "embed"):
+            blank = dict.fromkeys(row, NOT_MEASURED) | {"name": name, "device": "cuda", "unit": unit}
+            rows.setdefault((name, "cuda"), blank)
+        write_json(ROWS_FILE, sorted(rows.values(), key=lambda x: (x["device"], list(ROWS).index(x["name"]))))
+
+
+def waits(root: Path, project: Path) -> None:
+    """What a user waits for, in seconds, each as a new process."""
+
+    def wait(folder: Path, *command: object) -> float:
+        return median_seconds(lambda: watch(folder, *command), 1, 3)
+
+    a, b, *_ = sorted((root / "portraits").glob("*/*"))
+    create_project(demo := root / "demo")
+    seconds = {
+        "fdrd --help": wait(root, "fdrd", "--help"),
+        "fdrd verify": wait(project, "fdrd", "verify", a, b, "--model=bundle"),
+        "one probe among 100,000 people": isolated(root, "scoring.search")[0],
+        "the demo, from nothing": watch(demo, "dvc", "repro").seconds,
+        "dvc repro with nothing to do": wait(demo, "dvc", "repro"),
+    }
+    for file in sorted((demo / "stages").glob("[!_]*.py")):
+        seconds[f"start-up of {file.stem}"] = watch(
+            demo, sys.executable, "-c", f"import stages.{file.stem}"
+        ).seconds
+    print(seconds)
+    write_json(
+        WAITS_FILE, {"hardware": describe_cpu(), "seconds": {k: round(v, 3) for k, v in seconds.items()}}
+    )
+
+
+def main() -> None:
+    chosen = sys.argv[1:] or [*ROWS, "waits"]
+    if unknown := set(chosen) - {*ROWS, "waits"}:
+        sys.exit(f"unknown: {', '.join(unknown)}. Choose from {', '.join(ROWS)} and waits.")
+    with tempfile.TemporaryDirectory() as scratch:
+        project, data = prepare(Path(scratch))
+        compare(project, data, [name for name in chosen if name in ROWS])
+        if "waits" in chosen:
+            waits(Path(scratch), project)
+
+
+if __name__ == "__main__":
+    main()

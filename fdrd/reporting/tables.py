@@ -1,0 +1,217 @@
+"""The tables in the README and docs, made from the files in metrics/.
+
+A page marks a table's place with `<!-- table:NAME -->` and `<!-- /table -->`.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from fdrd.core.files import read_json, write_bytes
+
+WAYS = {"caricature_to_photo": "caricature → photo", "photo_to_caricature": "photo → caricature"}
+PUBLISHED_ON_CAVI = (60.07, 70.05)  # Table I of the FDRD paper
+LABELS = {
+    "untuned": "untuned backbone",
+    "closed_form": "untuned, centred and whitened",
+    "model": "**FDRD, here**",
+}
+FIGURES = {
+    "rank1": "Rank-1",
+    "rank5": "Rank-5",
+    "rank10": "Rank-10",
+    "map": "mAP",
+    "auc": "AUC",
+    "vr_at_far_1": "VR at 1%",
+    "vr_at_far_01": "VR at 0.1%",
+}
+_PLACE = re.compile(r"(<!-- table:(\w+) -->\n).*?(<!-- /table -->)", re.DOTALL)
+
+
+def markdown(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
+    header = list(header)
+    return "".join(f"| {' | '.join(map(str, row))} |\n" for row in (header, ["---"] * len(header), *rows))
+
+
+def _cavi(metrics: Path) -> dict[str, Any]:
+    result = read_json(metrics / "results/cavi/fdrd.json")
+    return dict(result, model=result)
+
+
+def _spread(figures: dict[str, float], name: str) -> str:
+    return f"{figures[name]:.1f} ± {figures[f'{name}_std']:.1f}"
+
+
+def headline(metrics: Path) -> str:
+    result = _cavi(metrics)
+    ours = ([label, *(_spread(result[row][way], "rank1") for way in WAYS)] for row, label in LABELS.items())
+    return markdown(["Rank-1, %", *WAYS.values()], [["FDRD as published", *PUBLISHED_ON_CAVI], *ours])
+
+
+def figures(metrics: Path) -> str:
+    result = _cavi(metrics)
+    rows = (
+        [arrow, label, *(_spread(result[row][way], name) for name in FIGURES)]
+        for way, arrow in WAYS.items()
+        for row, label in LABELS.items()
+    )
+    return markdown(["probe → gallery", "features", *FIGURES.values()], rows)
+
+
+def gains(metrics: Path) -> str:
+    result = _cavi(metrics)
+    rows = (
+        [
+            LABELS[row],
+            *(
+                "{mean:+.1f} ({low:+.1f} to {high:+.1f})".format(**result[way]["gain_over"][row])
+                for way in WAYS
+            ),
+        ]
+        for row in ("untuned", "closed_form")
+    )
+    return markdown(["FDRD's gain in Rank-1 over", *WAYS.values()], rows)
+
+
+def groups(metrics: Path) -> str:
+    result = _cavi(metrics)
+    names = {
+        "inside_dev_half": "in the half used for tuning",
+        "outside_dev_half": "in the other half",
+        "inside_casia": "whose names are in CASIA-WebFace",
+        "outside_casia": "whose names are not",
+    }
+    rows = (
+        [label, *(" / ".join(f"{result[row][way][f'rank1_{group}']:.1f}" for way in WAYS) for row in LABELS)]
+        for group, label in names.items()
+    )
+    return markdown(["probes of people", *LABELS.values()], rows)
+
+
+def run(metrics: Path) -> str:
+    result = _cavi(metrics)
+    params, counts = result["params"], result["counts"]
+    rows = [
+        [
+            "data",
+            f"{counts['people']} people; " + ", ".join(f"{n:,} {m}s" for m, n in counts["pictures"].items()),
+        ],
+        [
+            "faces found",
+            ", ".join(f"{result['alignment'][m]['found_percent']}% of {m}s" for m in counts["pictures"]),
+        ],
+        [
+            "schedule",
+            f"{params['stage1.epochs']} + {params['stage2.epochs']} epochs, {params['model.frozen']} of 13 blocks frozen",
+        ],
+        *([f"{name} weights", f"SHA-256 `{value[:12]}`"] for name, value in result["weights"].items()),
+    ]
+    for part in result["parts"]:
+        seconds = part["wall_seconds"]
+        wall = seconds if isinstance(seconds, str) else f"{seconds / 60:.0f} minutes"
+        rows.append(
+            [f"{len(part['rounds'])} rounds", f"commit `{part['commit'][:8]}`; {part['hardware']}; {wall}"]
+        )
+    return markdown(["", "this run"], rows)
+
+
+def benchmarks(metrics: Path) -> str:
+    rows = []
+    for row in read_json(metrics / "benchmarks.json"):
+        memory = row["peak_memory_mb"]
+        peak = memory if isinstance(memory, str) else f"{memory['baseline']} / {memory['ours']}"
+        rows.append(
+            [f"`{row['name']}`", *(row[key] for key in ("device", "unit", "baseline", "ours", "ratio")), peak]
+        )
+    return markdown(["row", "device", "unit", "baseline", "ours", "ratio", "peak MB, baseline / ours"], rows)
+
+
+def waits(metrics: Path) -> str:
+    return markdown(["wait", "seconds"], read_json(metrics / "waits.json")["seconds"].items())
+
+
+def scale(metrics: Path) -> str:
+    columns = {
+        "stage": "stage",
+        "pictures": "pictures",
+        "people": "people",
+        "seconds": "seconds",
+        "peak_memory_mb": "peak MB",
+    }
+    return markdown(
+        columns.values(), ([row[key] for key in columns] for row in read_json(metrics / "scale.json"))
+    )
+
+
+def detection(metrics: Path) -> str:
+    rows = read_json(metrics / "detection.json")
+    return markdown(rows[0], (row.values() for row in rows))
+
+
+def thresholds(metrics: Path) -> str:
+    rates = _cavi(metrics)["final_model"]["calibration"]["rates_on_other_people"]
+    header = [
+        "probe → other side",
+        "`verify`, set for 1%",
+        "`verify`, set for 0.1%",
+        "`identify`, set for 1%",
+    ]
+    return markdown(
+        header,
+        (
+            [way.replace("_to_", " → "), *(f"{x:.2f}%" for x in found.values())]
+            for way, found in rates.items()
+        ),
+    )
+
+
+def new_people(metrics: Path) -> str:
+    accuracy = _cavi(metrics)["final_model"]["accuracy"]
+    rows = (
+        [
+            arrow,
+            label,
+            *(f"{(accuracy if row == 'model' else accuracy[row])[way][name]:.1f}" for name in FIGURES),
+        ]
+        for way, arrow in WAYS.items()
+        for row, label in LABELS.items()
+        if row != "closed_form"
+    )
+    told = f"\n{accuracy['people_probed']} people. The model told caricature from photo rightly in {accuracy['modality_told_right']}% of their pictures.\n"
+    return markdown(["probe → gallery", "features", *FIGURES.values()], rows) + told
+
+
+TABLES: dict[str, Callable[[Path], str]] = {
+    table.__name__: table
+    for table in (
+        headline,
+        figures,
+        gains,
+        groups,
+        run,
+        benchmarks,
+        waits,
+        scale,
+        detection,
+        thresholds,
+        new_people,
+    )
+}
+
+
+def outdated(root: Path) -> dict[Path, str]:
+    """The pages whose tables differ from the files, with their right text."""
+    pages = {page: page.read_text("utf-8") for page in (*root.glob("README.md"), *root.glob("docs/*.md"))}
+    fresh = {
+        page: _PLACE.sub(lambda m: m[1] + TABLES[m[2]](root / "metrics") + m[3], text)
+        for page, text in pages.items()
+    }
+    return {page: text for page, text in fresh.items() if text != pages[page]}
+
+
+def refresh(root: Path) -> list[Path]:
+    pages = outdated(root)
+    for page, text in pages.items():
+        write_bytes(page, text.encode())
+    return list(pages)
