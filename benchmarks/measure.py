@@ -44,7 +44,8 @@ def isolated(folder: Path, function: str, *arguments: object) -> tuple[float, in
     """What `module.function` of this package returns, and its peak memory."""
     module, name = function.split(".")
     root = str(Path(__file__).parents[1])
-    code = f"import sys; sys.path.append({root!r}); import benchmarks.{module} as m; print(m.{name}(*{arguments!r}))"
+    code = f"import sys; sys.path.append({root!r}); import benchmarks.{module} as m\n"
+    code += f"print(m.{name}(*{arguments!r}))"
     usage = watch(folder, sys.executable, "-c", code)
     return json.loads(usage.output.splitlines()[-1]), usage.peak_mb
 

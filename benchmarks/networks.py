@@ -68,7 +68,7 @@ class _Pictures(Dataset[tuple[torch.Tensor, int]]):
 def train_baseline() -> float:
     """The same model and losses. Its batch norm is fixed too, and it only mirrors its pictures."""
     method = _trainer(Device(PLACE, torch.float32), frozen=0, fold_norm=False).method
-    method.to(memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
+    method.to(memory_format=torch.contiguous_format).eval()
     study = Study.open(0, Device(PLACE, torch.float32))
     rows = load_folds(layout.ROUNDS)[0].training_rows(study.manifest)
     pools = [np.flatnonzero(study.manifest.modality[rows] == m) for m in (0, 1)]
@@ -130,4 +130,4 @@ def train_limit() -> float:
     side = 8192 if GPU else 2048
     square = torch.randn(side, side, device=PLACE, dtype=device.dtype)
     flops = _rate(2 * side**3, lambda: square @ square, 3, 15)
-    return flops / (counter.get_total_flops() / len(batch.samples[::16]))
+    return flops / (int(counter.get_total_flops()) / len(batch.samples[::16]))

@@ -60,7 +60,7 @@ def bundle_pretrained(
                 failures.append(Failure(given.source, "no face found"))
         if len(set(names)) < 2:
             raise UserError(
-                f"thresholds need faces of two or more people, and {people} has {len(set(names))}. Add people."
+                f"thresholds need faces of two or more people, and {people} has fewer. Add people."
             )
         person, rows = np.unique(names, return_inverse=True)[1], np.arange(len(names))
         features = _embed(embedder, torch.from_numpy(np.stack(crops))).numpy()

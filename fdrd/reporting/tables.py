@@ -5,6 +5,7 @@ A page marks a table's place with `<!-- table:NAME -->` and `<!-- /table -->`.
 
 import re
 from collections.abc import Callable, Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -30,8 +31,8 @@ _PLACE = re.compile(r"(<!-- table:(\w+) -->\n).*?(<!-- /table -->)", re.DOTALL)
 
 
 def markdown(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
-    header = list(header)
-    return "".join(f"| {' | '.join(map(str, row))} |\n" for row in (header, ["---"] * len(header), *rows))
+    names, *body = ([str(cell) for cell in row] for row in chain([header], rows))
+    return "".join(f"| {' | '.join(row)} |\n" for row in (names, ["---"] * len(names), *body))
 
 
 def _cavi(metrics: Path) -> dict[str, Any]:
@@ -103,7 +104,8 @@ def run(metrics: Path) -> str:
         ],
         [
             "schedule",
-            f"{params['stage1.epochs']} + {params['stage2.epochs']} epochs, {params['model.frozen']} of 13 blocks frozen",
+            f"{params['stage1.epochs']} + {params['stage2.epochs']} epochs, "
+            f"{params['model.frozen']} of 13 blocks frozen",
         ],
         *([f"{name} weights", f"SHA-256 `{value[:12]}`"] for name, value in result["weights"].items()),
     ]
@@ -178,7 +180,10 @@ def new_people(metrics: Path) -> str:
         for row, label in LABELS.items()
         if row != "closed_form"
     )
-    told = f"\n{accuracy['people_probed']} people. The model told caricature from photo rightly in {accuracy['modality_told_right']}% of their pictures.\n"
+    told = (
+        f"\n{accuracy['people_probed']} people. The model told caricature from photo rightly in "
+        f"{accuracy['modality_told_right']}% of their pictures.\n"
+    )
     return markdown(["probe → gallery", "features", *FIGURES.values()], rows) + told
 
 

@@ -59,7 +59,7 @@ class Trainer:
     ) -> None:
         """`batch` takes a step and a shard, and may draw on torch's random numbers."""
         self.method, self.batch, self.plan, self.device = method, batch, plan, device
-        method.to(device.place, memory_format=torch.channels_last)
+        method.to(device.place).to(memory_format=torch.channels_last)
         groups = defaultdict(list)
         for name, parameter in method.named_parameters():
             if parameter.requires_grad:  # factors are rounded, as each group costs a kernel launch
@@ -81,7 +81,7 @@ class Trainer:
             with self.device.autocast():
                 losses = self.method.losses(batch)
             values = torch.stack([loss.float() for loss in losses.values()]) / plan.shards
-            values.sum().backward()  # type: ignore[no-untyped-call]
+            values.sum().backward()
             parts.append(values.detach())
         self.terms = list(losses)
         self.pictures += len(batch.samples) * plan.shards
