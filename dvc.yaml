@@ -101,7 +101,7 @@ stages:
       - fdrd/core
       - fdrd/datasets/demo.py
       - fdrd/datasets/listing.py
-      - fdrd/evaluation/matching.py
+      - fdrd/evaluation/vectors.py
       - fdrd/losses/identity.py
       - fdrd/networks
       - fdrd/pretraining
@@ -146,7 +146,7 @@ stages:
       - data/rounds.json
       - stages/stage1.py
       - fdrd/core
-      - fdrd/evaluation/matching.py
+      - fdrd/evaluation/vectors.py
       - fdrd/evaluation/whitening.py
       - fdrd/losses
       - fdrd/methods/fdrd
@@ -170,7 +170,7 @@ stages:
       - models/stage1
       - stages/stage2.py
       - fdrd/core
-      - fdrd/evaluation/matching.py
+      - fdrd/evaluation/vectors.py
       - fdrd/evaluation/whitening.py
       - fdrd/losses
       - fdrd/methods/fdrd
@@ -194,7 +194,7 @@ stages:
       - models/stage2
       - stages/embed.py
       - fdrd/core
-      - fdrd/evaluation/matching.py
+      - fdrd/evaluation/vectors.py
       - fdrd/evaluation/whitening.py
       - fdrd/losses
       - fdrd/methods/fdrd/modules.py
@@ -223,6 +223,7 @@ stages:
       - fdrd/evaluation/matching.py
       - fdrd/evaluation/metrics.py
       - fdrd/evaluation/rounds.py
+      - fdrd/evaluation/vectors.py
       - fdrd/evaluation/whitening.py
       - fdrd/protocols/folds.py
       - fdrd/tracking.py
@@ -244,7 +245,7 @@ stages:
       - data/final_fold.json
       - stages/final.py
       - fdrd/core
-      - fdrd/evaluation/matching.py
+      - fdrd/evaluation/vectors.py
       - fdrd/evaluation/whitening.py
       - fdrd/losses
       - fdrd/methods/fdrd
@@ -283,6 +284,7 @@ stages:
       - fdrd/evaluation/metrics.py
       - fdrd/evaluation/rounds.py
       - fdrd/evaluation/thresholds.py
+      - fdrd/evaluation/vectors.py
       - fdrd/evaluation/whitening.py
       - fdrd/inference/bundle.py
       - fdrd/losses

@@ -4,8 +4,9 @@ import numpy as np
 
 from benchmarks.measure import median_seconds
 from fdrd.core.manifest import Manifest
-from fdrd.evaluation.matching import Centres, Floats, unit
+from fdrd.evaluation.matching import Centres
 from fdrd.evaluation.rounds import score_fold
+from fdrd.evaluation.vectors import Floats, unit
 from fdrd.inference.gallery import Index
 from fdrd.protocols.folds import Fold
 from fdrd.protocols.unpaired import SplitParams, unpaired_rounds

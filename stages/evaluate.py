@@ -11,8 +11,8 @@ from fdrd.core.manifest import Manifest
 from fdrd.core.params import flatten
 from fdrd.core.progress import progress, say
 from fdrd.core.stage import Stage, run
-from fdrd.evaluation.matching import unit
 from fdrd.evaluation.rounds import FIGURES, EvaluateParams, FoldScores, fit_post, score_fold, summarise_rows
+from fdrd.evaluation.vectors import unit
 from fdrd.evaluation.whitening import PostParams, merge_views
 from fdrd.protocols.folds import direction, load_folds
 from fdrd.tracking import Tracker

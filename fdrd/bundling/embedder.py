@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fdrd.core.manifest import Rows
-from fdrd.evaluation.matching import Floats
+from fdrd.evaluation.vectors import Floats
 from fdrd.evaluation.whitening import Whitening, group_means, within_whitener
 from fdrd.networks.backbone import normalise, pool
 

@@ -14,9 +14,9 @@ from fdrd.core import layout
 from fdrd.core.files import read_json
 from fdrd.core.manifest import Manifest, Rows
 from fdrd.core.progress import progress
-from fdrd.evaluation.matching import Floats, unit
 from fdrd.evaluation.rounds import FIGURES, NOT_MEASURED, EvaluateParams, fit_post, score_fold, summarise
 from fdrd.evaluation.thresholds import PairThresholds, calibrate, cross_check
+from fdrd.evaluation.vectors import Floats, unit
 from fdrd.evaluation.whitening import PostParams
 from fdrd.methods.fdrd.network import Network
 from fdrd.methods.fdrd.params import ModelParams

@@ -5,38 +5,38 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+from fdrd.evaluation.vectors import Floats, unit
 
-
-def unit(features: Floats) -> Floats:
-    lengths = np.sqrt(np.einsum("...i,...i->...", features, features))[..., None]
-    return np.asarray(features / np.maximum(lengths, 1e-12), np.float32)
+STARTS = 8
 
 
 def kmeans(features: Floats, k: int) -> Floats:
-    """Lloyd's algorithm with no randomness, so that a gallery does not depend on a seed.
+    """The tightest of several runs of Lloyd's algorithm. Neither a seed nor the rows' order matters.
 
-    It starts from the most typical picture, then each time the one farthest from those taken. A
-    person has far fewer pictures than features, so it works on their inner products.
+    Each run starts from one of the most typical pictures, and adds whichever picture most lowers the
+    sum of squares. A person has far fewer pictures than features, so it works on their inner products.
     """
     if len(features) <= k:
         return features
     gram = features @ features.T
     squares = gram.diagonal()
     distances = squares[:, None] + squares - 2 * gram
-    seeds = [distances.sum(axis=1).argmin()]
-    while len(seeds) < k:
-        seeds.append(distances[seeds].min(axis=0).argmax())
-    nearest = distances[seeds].argmin(axis=0)
+    to_seeds = distances[np.argsort(distances.sum(axis=1))[:STARTS], None]  # (run, seed, picture)
+    for _ in range(k - 1):
+        added = np.minimum(to_seeds.min(axis=1, keepdims=True), distances).sum(axis=2).argmin(axis=1)
+        to_seeds = np.concatenate([to_seeds, distances[added, None]], axis=1)
+    nearest = to_seeds.argmin(axis=1)
     for _ in range(100):
-        members = (nearest == np.unique(nearest)[:, None]).astype(np.float32)
-        members /= members.sum(axis=1, keepdims=True)
+        members = (nearest[:, None] == np.arange(k)[:, None]).astype(np.float32)
+        sizes = members.sum(axis=2, keepdims=True)
+        members /= np.maximum(sizes, 1)
         products = members @ gram
-        moved = ((products * members).sum(axis=1, keepdims=True) - 2 * products).argmin(axis=0)
-        if (moved == nearest).all():
+        costs = np.where(sizes, (products * members).sum(axis=2, keepdims=True) - 2 * products, np.inf)
+        nearest, before = costs.argmin(axis=1), nearest
+        if (nearest == before).all():
             break
-        nearest = moved
-    return np.asarray(members @ features)
+    best = costs.min(axis=1).sum(axis=1).argmin()
+    return np.asarray(members[best, sizes[best, :, 0] > 0] @ features)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fdrd.evaluation.matching import Floats
+from fdrd.evaluation.vectors import Floats
 
 Indices = NDArray[np.int64]
 FARS = {"vr_at_far_1": 0.01, "vr_at_far_01": 0.001}

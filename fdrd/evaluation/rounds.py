@@ -7,8 +7,9 @@ from pydantic import Field
 
 from fdrd.core.manifest import Manifest
 from fdrd.core.params import Params
-from fdrd.evaluation.matching import Centres, Floats
+from fdrd.evaluation.matching import Centres
 from fdrd.evaluation.metrics import identification, ranks, verification
+from fdrd.evaluation.vectors import Floats
 from fdrd.evaluation.whitening import PostParams, Whitening
 from fdrd.protocols.folds import Fold
 

@@ -7,8 +7,9 @@ import numpy as np
 from pydantic import BaseModel
 
 from fdrd.core.manifest import Rows
-from fdrd.evaluation.matching import Centres, Floats
+from fdrd.evaluation.matching import Centres
 from fdrd.evaluation.metrics import threshold_at
+from fdrd.evaluation.vectors import Floats
 
 FARS = (0.01, 0.001)
 MOST_PICTURES = 3000  # of a modality: nine million pairs are plenty

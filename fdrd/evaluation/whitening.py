@@ -10,7 +10,7 @@ from scipy import linalg, sparse
 
 from fdrd.core.manifest import Rows
 from fdrd.core.params import Params
-from fdrd.evaluation.matching import Floats, unit
+from fdrd.evaluation.vectors import Floats, unit
 
 
 class PostParams(Params):

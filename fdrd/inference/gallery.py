@@ -12,7 +12,8 @@ import numpy as np
 
 from fdrd.core.errors import UserError
 from fdrd.core.names import name_key
-from fdrd.evaluation.matching import Centres, Floats, kmeans, unit
+from fdrd.evaluation.matching import Centres, kmeans
+from fdrd.evaluation.vectors import Floats, unit
 from fdrd.inference.results import Embedding, Enrolment, Failure, Match
 
 FORMAT = 1

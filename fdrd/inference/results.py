@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from fdrd.alignment.faces import Box
-from fdrd.evaluation.matching import Floats
+from fdrd.evaluation.vectors import Floats
 
 UNKNOWN = "unknown"
 Result = TypeVar("Result")

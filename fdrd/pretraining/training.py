@@ -13,7 +13,7 @@ from fdrd.core.arrays import blocks_of
 from fdrd.core.errors import UserError
 from fdrd.core.manifest import Rows
 from fdrd.core.stage import WORKERS
-from fdrd.evaluation.matching import Floats, unit
+from fdrd.evaluation.vectors import Floats, unit
 from fdrd.losses.identity import cosine_logits
 from fdrd.networks.backbone import Backbone, normalise, pool
 from fdrd.networks.weights import new_backbone

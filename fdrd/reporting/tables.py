@@ -111,10 +111,10 @@ def run(metrics: Path) -> str:
     ]
     for part in result["parts"]:
         seconds = part["wall_seconds"]
+        scored = (part["stages"]["evaluate"] or part)["commit"]
+        commits = f"trained at commit `{part['commit'][:8]}` and scored at `{scored[:8]}`"
         wall = seconds if isinstance(seconds, str) else f"{seconds / 60:.0f} minutes"
-        rows.append(
-            [f"{len(part['rounds'])} rounds", f"commit `{part['commit'][:8]}`; {part['hardware']}; {wall}"]
-        )
+        rows.append([f"{len(part['rounds'])} rounds", f"{commits}; {part['hardware']}; {wall}"])
     return markdown(["", "this run"], rows)
 
 
@@ -140,6 +140,7 @@ def scale(metrics: Path) -> str:
         "people": "people",
         "seconds": "seconds",
         "peak_memory_mb": "peak MB",
+        "hardware": "hardware",
     }
     return markdown(
         columns.values(), ([row[key] for key in columns] for row in read_json(metrics / "scale.json"))

@@ -6,10 +6,11 @@ from scipy import stats
 from sklearn import metrics as sk
 from sklearn.cluster import KMeans
 
-from fdrd.evaluation.matching import Centres, kmeans, unit
+from fdrd.evaluation.matching import Centres, kmeans
 from fdrd.evaluation.metrics import identification, ranks, verification
 from fdrd.evaluation.rounds import fit_post, score_fold, summarise
 from fdrd.evaluation.statistics import paired_difference
+from fdrd.evaluation.vectors import unit
 from fdrd.evaluation.whitening import PostParams, within_whitener
 from fdrd.protocols.unpaired import SplitParams, unpaired_rounds
 from tests.manifests import manifest_of
@@ -60,6 +61,17 @@ def test_centres_are_a_fixed_point_of_scikit_learns_kmeans(random):
     assert KMeans(3, init=centres, n_init=1).fit(features).cluster_centers_ == pytest.approx(
         centres, abs=1e-5
     )
+
+
+def test_centres_are_tighter_than_scikit_learns_default_and_ignore_order_and_copies():
+    def squares(features, centres):
+        return np.square(features[:, None] - centres).sum(2).min(1).sum()
+
+    people = unit(np.random.default_rng(0).normal(size=(30, 25, 16)))
+    ours = sum(squares(x, kmeans(x, 3)) for x in people)
+    assert ours < sum(KMeans(3, random_state=0).fit(x).inertia_ for x in people)
+    assert ours == pytest.approx(sum(squares(x, kmeans(x[::-1], 3)) for x in people), rel=1e-3)
+    assert kmeans(np.ones((5, 2), np.float32), 3) == pytest.approx(np.ones((1, 2)))
 
 
 def test_a_person_scores_by_their_nearest_centre():

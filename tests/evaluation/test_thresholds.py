@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from fdrd.evaluation.matching import unit
 from fdrd.evaluation.thresholds import Threshold, calibrate, cross_check
+from fdrd.evaluation.vectors import unit
 
 ROWS = np.arange(1500)
 PERSON = ROWS // 3

@@ -7,8 +7,8 @@ import torch
 from fdrd.core import layout
 from fdrd.core.arrays import RowFile
 from fdrd.core.params import read_params
-from fdrd.evaluation.matching import unit
 from fdrd.evaluation.rounds import score_fold
+from fdrd.evaluation.vectors import unit
 from fdrd.methods.fdrd.params import PhaseParams, Recipe
 from fdrd.methods.fdrd.study import Study, train_and_save, weights_file
 from fdrd.protocols.folds import load_folds

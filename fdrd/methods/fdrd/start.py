@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from fdrd.evaluation.matching import Floats
+from fdrd.evaluation.vectors import Floats
 from fdrd.evaluation.whitening import group_means, within_whitener
 from fdrd.methods.fdrd.objective import Fdrd
 
