@@ -23,6 +23,11 @@ def test_training_beats_the_untuned_backbone_and_a_second_run_does_nothing(proje
     assert project.run("git", "status", "--porcelain").stdout == ""
 
 
+def test_outputs_share_their_disk_space_with_the_cache(trained):
+    for output in ("data/crops/crops.npy", "models/stage2/round-01.safetensors"):
+        assert (trained.root / output).stat().st_nlink > 1
+
+
 def test_a_new_lambda_reruns_stage_2_onwards_and_shows_in_diffs_and_plots(project):
     out = project.run("dvc", "exp", "run", "-n", "half", "-S", "stage2.lambda=0.5").stdout
     assert set(re.findall(r"Running stage '(\w+)'", out)) == {
