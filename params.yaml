@@ -1,27 +1,41 @@
 # `fdrd preset NAME...` rewrites this file; `fdrd preset` lists the names.
 # A path of presets/auto means the default. Other paths should be absolute.
 
+method:  # exactly one list has its item. `fdrd preset dvg` swaps them
+  fdrd: [fdrd]
+  dvg: []
+
 data:
-  name: demo  # demo, cavi or folder
+  name: demo  # a file in fdrd/datasets/sets, such as cavi or folder
   source: presets/auto  # a folder or archive, only ever read. For cavi, the default fetches it
+  test_name: none  # a second data set, to be tested on instead
+  test_source: presets/auto
   photos: auto  # the modality that looks like ordinary photos; auto goes by its name
   subset: all  # all, or dev: the fixed half of the people on which settings may be tuned
+  most_pictures: 0  # of each person in each modality; 0 keeps all
   demo_people: 40
   demo_pictures: 8  # of each person, in each modality
 
 align:
-  detector: foreground  # retinaface, or the demo's foreground
+  detector: foreground  # retinaface, mtcnn, landmarks, or the demo's foreground
   weights: presets/auto  # a RetinaFace .onnx file. The default fetches the retina-face package's
+  landmarks: presets/auto  # for that detector: a file of them. The default is the data set's own
   size: 64  # of a crop, in pixels
   margin: 0.16  # added to each side of the detector's box
 
 split:
+  protocol: unpaired  # the paper's; or paired: people train in both modalities, and others are tested
+  official: none  # the name of a protocol that ships with the data set, to use instead
   rounds: 10
   seed: 0
   only: []  # round numbers, from 1, to run a study in parts
+  train_people: 0  # paired only; 0 is half
+  test_people: 0  # paired only; 0 is the rest
+  gallery_pictures: 0  # of each person; 0 is all
+  verify: people  # score probes against people, or against single pictures
 
 pretrain:
-  backbone: tiny  # inception_resnet_v1, or the demo's tiny
+  backbone: tiny  # inception_resnet_v1, lightcnn9, lightcnn29v2, or the demo's tiny
   mode: demo  # load weights, train on source, or demo: train on drawn photos
   weights: presets/auto  # load: a .safetensors or .pt file. The default fetches CASIA-WebFace's
   source: presets/auto  # train: identity folders, or a folder with insightface's train.rec
@@ -41,6 +55,7 @@ trunk:
 model:
   structure: drd  # drd; dr, with no second decomposition; or none, for plain fine-tuning
   cvae: true  # draw new modality features, rather than swap the real ones
+  two_stage: true  # if false, stage 1 has the losses of stage 2
   frozen: 0  # leading backbone blocks that do not train
   fold_norm: true  # fix the backbone's batch norm and fold it into the convolutions
   closed_form_start: true  # start from centred, whitened features, rather than at random
@@ -93,6 +108,90 @@ post:  # fitted on training pictures, after training
   centre: true  # subtract each modality's mean
   whiten: true  # by the within-person covariance
   shrinkage: 1  # mean eigenvalues added to that covariance
+  detail: 0.8  # the weight of features from a middle block, joined to the identity features
+  detail_shrinkage: 0.3
+  width: 768  # principal directions kept of the two together; 0 keeps all
 
 evaluate:
   centres: 3  # k-means centres for each person in a gallery
+
+compare:  # each item is a stage of its own, and a row in the report
+  methods: []  # names under `rivals`
+  variants: []  # files in presets/variants: FDRD with some params changed
+  external: []  # folders of your own features, inside external_folder
+  external_folder: presets/auto  # as `fdrd exchange` wrote it
+  pixel_rounds: 99  # the most rounds for a method that cannot use a cached trunk
+
+rivals:  # each trains for stage1.epochs + stage2.epochs
+  center_loss:
+    lr: 0.004
+    weight: 0.008
+  cosface:
+    lr: 0.004
+    scale: 64
+    margin: 0.35
+  arcface:
+    lr: 0.004
+    scale: 64
+    margin: 0.5
+  magface:
+    lr: 0.004
+    scale: 64
+    magnitude_weight: 35
+  adaface:
+    lr: 0.004
+    scale: 64
+    margin: 0.4
+    concentration: 0.333
+  cavinet:
+    lr: 0.004
+    orthogonality: 0.2
+  multitask:
+    lr: 0.004
+    centre_weight: 0.1
+  mmd_aae:
+    lr: 0.004
+    reconstruction: 0.1
+    mmd: 2
+    adversary: 0.1
+  dann:
+    lr: 0.004
+    weight: 0.1
+  sagnet:
+    lr: 0.004
+    adversary: 0.1
+  ddg:
+    lr: 0.004
+    margin: 0.25
+    dual_rate: 0.01
+  cirl:
+    lr: 0.004
+    factorisation: 5
+    kept: 0.6
+
+dvg_generator:
+  size: 32  # of a generated picture: a power of two
+  width: 8  # channels at full size
+  latent: 32  # of each modality's code
+  steps: 300
+  lr: 0.002
+  batch: 16  # pairs
+  judged: 8  # of those, how many go through the recogniser for the identity and diversity terms
+  weights:
+    reconstruction: 1
+    kl: 1
+    alignment: 1
+    identity_pair: 5
+    identity_reconstruction: 20
+    diversity: 5
+    adversarial: 1
+
+dvg_sample:
+  pairs: 500
+
+dvg_train:
+  steps: 100
+  lr: 0.01
+  batch: 16  # generated pairs in a step, beside train.batch real pictures of each modality
+  pair_weight: 1  # of the distance within generated pairs; 0 is plain fine-tuning
+  shuffle: false  # a control: pair each picture with the partner of another

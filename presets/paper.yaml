@@ -20,4 +20,4 @@ augment: {warp: 0, colour: 0}
 train: {batch: 64, schedule: steps, relative_steps: false}
 stage1: {epochs: 100, lr: 0.001, lambda: 1}
 stage2: {epochs: 100, lr: 0.001, lambda: 1}
-post: {mirror: false, centre: false, whiten: false}
+post: {mirror: false, centre: false, whiten: false, detail: 0}

@@ -1,4 +1,4 @@
-# RetinaFace, Inception-ResNet-v1 and the schedule for real faces. Part of `cavi` and `folder`.
+# RetinaFace, Inception-ResNet-v1 and the schedule for real faces. Part of every real set's preset.
 include: recipe
 align: {detector: retinaface, size: 160}
 pretrain: {backbone: inception_resnet_v1, mode: load}
@@ -8,4 +8,4 @@ augment: {warp: 0.04, colour: 0.2}
 train: {batch: 32}
 stage1: {epochs: 2, lr: 0.012}
 stage2: {epochs: 1, lr: 0.006}
-post: {mirror: false, shrinkage: 5}
+post: {shrinkage: 5}

@@ -1,8 +1,18 @@
-# The training recipe that every data set shares. Undoes `paper` and `dev`.
-data: {subset: all}
-split: {rounds: 10, only: []}
+# The training recipe that every data set shares. Undoes every preset that is not a data set's.
+method: {fdrd: [fdrd], dvg: []}
+data: {subset: all, most_pictures: 0, test_name: none, test_source: presets/auto}
+split:
+  protocol: unpaired
+  official: none
+  rounds: 10
+  only: []
+  train_people: 0
+  test_people: 0
+  gallery_pictures: 0
+  verify: people
+compare: {methods: [], variants: [], pixel_rounds: 99}
 trunk: {cached: 0}
-model: {structure: drd, cvae: true, fold_norm: true, closed_form_start: true}
+model: {structure: drd, cvae: true, two_stage: true, fold_norm: true, closed_form_start: true}
 loss:
   classifier: cosine
   margin: 0.2
@@ -24,4 +34,4 @@ loss:
 train: {schedule: cosine, relative_steps: true}
 stage1: {lambda: 1}
 stage2: {lambda: 1}
-post: {centre: true, whiten: true}
+post: {mirror: true, centre: true, whiten: true, detail: 0.8}

@@ -2,30 +2,50 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from pathlib import Path
 
 import numpy as np
 
 from fdrd.alignment.batch import align_all
 from fdrd.alignment.faces import Face
 from fdrd.alignment.images import Pixels
+from fdrd.alignment.landmarks import read_landmarks
 from fdrd.alignment.sheets import contact_sheet
 from fdrd.core import layout
 from fdrd.core.arrays import RowFile, write_rows
-from fdrd.core.files import write_json
+from fdrd.core.errors import UserError
+from fdrd.core.files import read_json, write_json
 from fdrd.core.manifest import Manifest
 from fdrd.core.packed import Packed
+from fdrd.core.params import AUTO
 from fdrd.core.progress import say
 from fdrd.core.stage import Stage, run
 
 SHEET = 100
 
 
+def given_faces(stage: Stage, manifest: Manifest) -> dict[int, Face]:
+    """From the landmarks that ship with the data set, and those in align.landmarks, which prevail."""
+    file, given = stage.params["align"]["landmarks"], {}
+    if stage.params["align"]["detector"] == "landmarks":
+        shipped = read_json(layout.LABELS / "faces.json")
+        given = {path: Face(tuple(x["box"]), x["score"], x["roll"]) for path, x in shipped.items()}
+        given |= read_landmarks(Path(file), manifest.paths) if file != AUTO else {}
+        if not given:
+            raise UserError("this data set ships no landmarks. Name a file of them in align.landmarks.")
+        say(f"{manifest.dataset}: {len(given)} of {len(manifest)} pictures have landmarks")
+    elif file != AUTO:
+        raise UserError("align.landmarks names a file, which only align.detector landmarks reads. Set that.")
+    return {manifest.places[path]: face for path, face in given.items()}
+
+
 def align(stage: Stage) -> None:
     manifest = Manifest.load(layout.LABELS)
     faces: list[Face | None] = []
+    known = given_faces(stage, manifest)
 
     def crops() -> Iterator[Pixels]:
-        for crop, face in align_all(Packed(layout.PICTURES), layout.DETECTOR):
+        for crop, face in align_all(Packed(layout.PICTURES), layout.DETECTOR, known):
             faces.append(face)
             yield crop[None]
 

@@ -14,7 +14,12 @@ PIPELINE_FOLDERS = (Path("data"), Path("models"), layout.METRICS, Path(".fdrd"))
 
 def check(stage: Stage) -> None:
     project = Path.cwd()
-    for key, value in flatten(stage.params).items():
+    paths = dict(stage.params)
+    if paths.pop("method") not in ({"fdrd": ["fdrd"], "dvg": []}, {"fdrd": [], "dvg": ["dvg"]}):
+        raise UserError(
+            "`method` must select either fdrd or dvg. Run `fdrd preset dvg`, or a data set's preset."
+        )
+    for key, value in flatten(paths).items():
         if value == AUTO:
             continue
         if not isinstance(value, str) or not Path(value).exists():

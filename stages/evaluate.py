@@ -7,37 +7,36 @@ import pandas as pd
 
 from fdrd.core import layout
 from fdrd.core.files import write_json
-from fdrd.core.manifest import Manifest
 from fdrd.core.params import flatten
 from fdrd.core.progress import progress, say
 from fdrd.core.stage import Stage, run
-from fdrd.evaluation.rounds import FIGURES, EvaluateParams, FoldScores, fit_post, score_fold, summarise_rows
-from fdrd.evaluation.vectors import unit
-from fdrd.evaluation.whitening import PostParams, merge_views
-from fdrd.protocols.folds import direction, load_folds
+from fdrd.evaluation.examples import examples
+from fdrd.evaluation.rounds import FIGURES, FoldScores, summarise_rows
+from fdrd.evaluation.scorer import Scorer
+from fdrd.protocols.folds import load_folds
 from fdrd.tracking import Tracker
 
 
 def evaluate(stage: Stage) -> None:
-    post, centres = PostParams.parse(stage.params), EvaluateParams.parse(stage.params).centres
-    manifest = Manifest.load(layout.LABELS)
+    scorer = Scorer(stage.params)
+    manifest, directions = scorer.manifest, scorer.directions
     folds = [fold for fold in load_folds(layout.ROUNDS) if fold.probe]
-    untuned = unit(np.load(layout.UNTUNED / "embedding.npy"))
-    pooled = merge_views(np.load(layout.UNTUNED / "pooled.npy"), post.mirror)
-
     scores: dict[str, dict[str, FoldScores]] = {}  # round -> row -> direction -> figure
+    matches = {}
     with progress("evaluate", len(folds), "rounds") as bar:
         for fold in folds:
-            raw = {"model": np.load(layout.FEATURES / f"{fold.name}.npy"), "closed_form": pooled}
-            rows = {row: fit_post(x, fold, manifest, post)(x, manifest.modality) for row, x in raw.items()}
-            rows["untuned"] = untuned
-            scores[fold.name] = {row: score_fold(x, fold, manifest, centres) for row, x in rows.items()}
+            features = scorer.processed(scorer.parts(np.load(layout.FEATURES / f"{fold.name}.npy")), fold)
+            scores[fold.name] = scorer.round(features, fold)
+            if fold is folds[0]:
+                matches = {
+                    x.name: examples(features, x, manifest, scorer.centres) for x in fold.trials(manifest)
+                }
             bar.update()
 
-    directions = [direction(manifest, modality) for modality in (0, 1)]
     summary = {"dataset": manifest.dataset, **summarise_rows(scores, directions)}
     write_json(stage.out(layout.SUMMARY), summary)
-    write_json(stage.out(layout.SCORES), {"directions": directions, "rounds": scores})
+    write_json(stage.out(layout.SCORES), scorer.record(scores, folds))
+    write_json(stage.out(layout.SCORED / "matches.json"), matches)
     cmc_table(scores, directions).assign(dataset=manifest.dataset).to_csv(
         stage.out(layout.METRICS / "cmc.csv"), index=False, lineterminator="\n"
     )
@@ -52,15 +51,13 @@ def evaluate(stage: Stage) -> None:
 
 
 def cmc_table(scores: dict[str, dict[str, FoldScores]], directions: list[str]) -> pd.DataFrame:
-    curves = {
-        f"{row}/{name}": np.mean([rows[row][name]["cmc"] for rows in scores.values()] or [[]], axis=0).round(
-            2
-        )
-        for row in ("model", "untuned")
-        for name in directions
-    }
     columns = ["model_to_photos", "model_from_photos", "untuned_to_photos", "untuned_from_photos"]
-    table = pd.DataFrame(dict(zip(columns, curves.values(), strict=True)))
+    curves = (
+        pd.DataFrame(rows[row][way]["cmc"] for rows in scores.values() if way in rows[row]).mean().round(2)
+        for row in ("model", "untuned")
+        for way in directions
+    )
+    table = pd.DataFrame(dict(zip(columns, curves, strict=True)))
     return table.assign(rank=table.index + 1)[["rank", *columns]]
 
 

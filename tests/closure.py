@@ -15,6 +15,9 @@ def closure(file, seen=None):
             names = [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             names = [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+        elif isinstance(node, ast.Call) and ast.unparse(node.func) == "plugins.load":
+            package = node.args[0].value  # any of its modules may be the one
+            names = [f"{package}.{x.stem}" for x in (ROOT / package.replace(".", "/")).glob("[!_]*.py")]
         for name in names:
             imported = name.replace(".", "/") + ".py"
             if (ROOT / imported).is_file() and imported not in seen:

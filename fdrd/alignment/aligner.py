@@ -17,7 +17,7 @@ LIKELY = 0.5  # enough to call it a face when nobody has said that the picture h
 class Alignment(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    detector: Literal["retinaface", "foreground"]
+    detector: Literal["retinaface", "mtcnn", "foreground"]
     size: int = Field(ge=32, le=512)
     margin: float = Field(ge=0, le=1)
 
@@ -31,6 +31,10 @@ class Aligner:
             from fdrd.alignment.retinaface import RetinaFaceDetector
 
             self._scales = RetinaFaceDetector(folder / DETECTOR_FILE)
+        elif settings.detector == "mtcnn":
+            from fdrd.alignment.mtcnn import MtcnnDetector
+
+            self._scales = MtcnnDetector()
         else:
             from fdrd.alignment.foreground import detect_foreground
 

@@ -1,6 +1,6 @@
 """Aligning a whole data set, on every core."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -16,39 +16,46 @@ from fdrd.core.progress import progress
 
 BLOCK = 32
 Result = TypeVar("Result")
+Work = Callable[[Aligner, bytes, Face | None], Result]
 
 
-def align_all(pictures: Sequence[bytes], detector: Path) -> Iterator[tuple[Pixels, Face | None]]:
-    """Each picture's crop and main face, in order. None marks a fallback crop."""
-    return _spread(_align, pictures, detector)
+def align_all(
+    pictures: Sequence[bytes], detector: Path, known: Mapping[int, Face] | None = None
+) -> Iterator[tuple[Pixels, Face | None]]:
+    """Each picture's crop and main face, in order. None marks a fallback crop.
+
+    The detector is not asked about a picture whose face is `known`.
+    """
+    return _spread(_align, pictures, detector, known or {})
 
 
 def locate_all(pictures: Sequence[bytes], detector: Path) -> Iterator[Face | BadPicture | None]:
     """Each picture's main face, or why the picture cannot be read."""
-    return _spread(_locate, pictures, detector)
+    return _spread(_locate, pictures, detector, {})
 
 
-def _align(aligner: Aligner, picture: bytes) -> tuple[Pixels, Face | None]:
+def _align(aligner: Aligner, picture: bytes, known: Face | None) -> tuple[Pixels, Face | None]:
     pixels = read_picture(picture)
-    face = aligner.main_face(pixels)
+    face = known or aligner.main_face(pixels)
     return aligner.crop(pixels, face), face
 
 
-def _locate(aligner: Aligner, picture: bytes) -> Face | BadPicture | None:
+def _locate(aligner: Aligner, picture: bytes, known: Face | None) -> Face | BadPicture | None:
     try:
-        return aligner.main_face(read_picture(picture))
+        return known or aligner.main_face(read_picture(picture))
     except BadPicture as problem:
         return problem
 
 
 def _spread(
-    work: Callable[[Aligner, bytes], Result], pictures: Sequence[bytes], detector: Path
+    work: Work[Result], pictures: Sequence[bytes], detector: Path, known: Mapping[int, Face]
 ) -> Iterator[Result]:
     """Processes, since the detector's package sorts its boxes in pure Python."""
     count = len(pictures)
     workers = min(cores(), 1 + count // 300)  # a worker takes a second to start
     blocks = (
-        [pictures[i] for i in range(start, min(start + BLOCK, count))] for start in range(0, count, BLOCK)
+        [(pictures[i], known.get(i)) for i in range(start, min(start + BLOCK, count))]
+        for start in range(0, count, BLOCK)
     )
     jobs = (delayed(_work_on)(work, block, detector.resolve()) for block in blocks)
     with progress("align", count, "pictures") as bar:
@@ -57,8 +64,8 @@ def _spread(
             yield from results
 
 
-def _work_on(work: Callable[[Aligner, bytes], Result], pictures: list[bytes], detector: Path) -> list[Result]:
-    return [work(_aligner(detector), picture) for picture in pictures]
+def _work_on(work: Work[Result], pictures: list[tuple[bytes, Face | None]], detector: Path) -> list[Result]:
+    return [work(_aligner(detector), *picture) for picture in pictures]
 
 
 @cache

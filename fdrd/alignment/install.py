@@ -2,9 +2,10 @@
 
 import shutil
 from pathlib import Path
+from typing import Literal
 
 from fdrd.alignment.aligner import DETECTOR_FILE, Alignment
-from fdrd.core.downloads import fetch
+from fdrd.core.downloads import named_or_fetched
 from fdrd.core.errors import UserError
 from fdrd.core.files import write_json
 from fdrd.core.params import Params, UserPath
@@ -13,20 +14,19 @@ from fdrd.core.params import Params, UserPath
 class AlignParams(Params, Alignment):
     section = "align"
 
+    detector: Literal["retinaface", "mtcnn", "landmarks", "foreground"]  # type: ignore[assignment]
     weights: UserPath
 
 
 def install_detector(params: AlignParams, folder: Path) -> None:
+    """Pictures with no landmarks, such as all that a bundle is given, are left to RetinaFace."""
+    if params.detector == "landmarks":
+        params = params.model_copy(update={"detector": "retinaface"})
     if params.detector == "retinaface":
         from fdrd.alignment.retinaface import WEIGHTS_URL, RetinaFaceDetector
 
-        weights = params.weights or fetch(WEIGHTS_URL, "name a copy of it in align.weights")
-        try:
+        with named_or_fetched(params.weights, WEIGHTS_URL, "align.weights") as weights:
             RetinaFaceDetector(weights)
-        except UserError:
-            if not params.weights:
-                weights.unlink()  # or the next run would find the same bad file in the cache
-            raise
         shutil.copyfile(weights, folder / DETECTOR_FILE)
     elif params.weights:
         raise UserError(

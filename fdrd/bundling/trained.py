@@ -5,27 +5,26 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
-from torch import Tensor, nn
 
 from fdrd.bundling.assemble import assemble
 from fdrd.bundling.embedder import Embedder
 from fdrd.core import layout
 from fdrd.core.files import read_json
 from fdrd.core.manifest import Manifest, Rows
+from fdrd.core.params import lookup
 from fdrd.core.progress import progress
 from fdrd.evaluation.rounds import FIGURES, NOT_MEASURED, EvaluateParams, fit_post, score_fold, summarise
 from fdrd.evaluation.thresholds import PairThresholds, calibrate, cross_check
 from fdrd.evaluation.vectors import Floats, unit
 from fdrd.evaluation.whitening import PostParams
-from fdrd.methods.fdrd.network import Network
+from fdrd.methods.fdrd.modules import Decomposition
 from fdrd.methods.fdrd.params import ModelParams
-from fdrd.methods.fdrd.study import Study, weights_file
-from fdrd.networks.backbone import pool
 from fdrd.pretraining.published import TERMS
 from fdrd.protocols.folds import Fold, direction
 from fdrd.training.device import Device
-from fdrd.training.features import run_views
+from fdrd.training.network import Head, Network, Reduction
+from fdrd.training.saving import restored, weights_file
+from fdrd.training.study import Study
 from fdrd.training.untuned import TrunkParams
 
 
@@ -33,17 +32,16 @@ def bundle_fold(folder: Path, fold: Fold, weights: Path, params: dict[str, Any])
     """Write the bundle of the fold's model in the folder `weights`. Returns what was measured of it."""
     post, centres = PostParams.parse(params), EvaluateParams.parse(params).centres
     study = Study.open(TrunkParams.parse(params).cached, Device.best())
-    manifest, network = study.manifest, study.network(ModelParams.parse(params), weights_file(weights, fold))
-    raw, pooled = _features(study, network, 2 if post.mirror else 1)
+    head: Head = Reduction if lookup(params, "method.dvg") else Decomposition
+    network = restored(study.network(ModelParams.parse(params), head), weights_file(weights, fold))
+    manifest, (*raw, pooled) = study.manifest, _features(study, network, 1 + post.mirror)
     trained = fold.training_rows(manifest)
     unseen = np.flatnonzero(~np.isin(manifest.person, manifest.person[trained]))
 
-    whitening = fit_post(raw, fold, manifest, post)
-    features = whitening(raw, manifest.modality)
-    embedder = Embedder(
-        nn.Sequential(network.trunk, network.body), network.decomposition, network.identity, post.mirror
-    )
-    embedder.post_process(whitening)
+    processing = fit_post(raw, fold, manifest, post)
+    features = processing(raw, manifest.modality)
+    embedder = Embedder(network.blocks, network.decomposition, network.identity, post.mirror)
+    embedder.post_process(processing, network.detail_blocks)
     tell = embedder.fit_discriminant(pooled[trained], manifest.modality[trained])
     told = tell(pooled[unseen]) == manifest.modality[unseen]
 
@@ -84,21 +82,14 @@ def _figures(features: Floats, fold: Fold, manifest: Manifest, centres: int) -> 
     return {way: {name: summary[way][name] for name in FIGURES} for way in directions}
 
 
-def _features(study: Study, network: Network, views: int) -> tuple[Floats, Floats]:
-    """Every picture's identity features and pooled backbone map."""
-    count, blocks = len(study.manifest), []
-    modality = torch.from_numpy(study.manifest.modality).to(study.inputs.device.place)
-
-    def both(inputs: Tensor, rows: Rows) -> Tensor:
-        maps = network.body(network.frozen(inputs))
-        return torch.cat([network.identity(maps, modality[rows]), pool(maps)], 1)
-
-    with progress("bundle", count, "pictures") as bar:
-        for block in run_views(both, study.inputs, np.arange(count), views):
-            blocks.append(block.mean(1).cpu().numpy())
+def _features(study: Study, network: Network, views: int) -> list[Floats]:
+    """Every picture's identity features, detail and pooled last map."""
+    rows, blocks = np.arange(len(study.manifest)), []
+    with progress("bundle", len(rows), "pictures") as bar:
+        for block in study.embed([network.to(study.device.place)], rows, views, with_pooled=True):
+            blocks.append(block[:, :, 0].mean(1))
             bar.update(len(block))
-    identity, pooled = np.split(np.concatenate(blocks), [-network.map_shape[0]], axis=1)
-    return identity, pooled
+    return np.split(np.concatenate(blocks), [network.params.width, -network.map_shape[0]], axis=1)
 
 
 def _calibrate(

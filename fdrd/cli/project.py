@@ -25,7 +25,7 @@ def preset(
 
     if not names and not settings:
         for name, description in presets.available().items():
-            print(f"{name:8} {description}")
+            print(f"{name:15} {description}")
         return
     changed = presets.apply(names or [], settings or [])
     for key, (old, new) in changed.items():
@@ -45,7 +45,7 @@ def init(folder: Path) -> None:
 
 @app.command()
 def save(
-    name: str,
+    name: Annotated[str, typer.Argument(show_default=False)] = "",
     group: Annotated[
         list[str] | None,
         typer.Option(
@@ -53,17 +53,36 @@ def save(
         ),
     ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite a result of another study.")] = False,
+    rows: Annotated[
+        bool, typer.Option("--rows", help="Save each row under `compare` instead, with NAME before its name.")
+    ] = False,
 ) -> None:
     """Save the run as metrics/results/<data set>/NAME.json, merging rounds run in parts."""
+    from fdrd.core.files import read_json
+    from fdrd.core.graph import selected_stages
     from fdrd.project.freshness import read_lock, require_reproduced, status
     from fdrd.reporting.results import save_result
 
     if not all("=" in pair for pair in group or []):
         raise UserError("--group takes LABEL=FILE, such as casia=names.txt.")
     name_lists = {label: Path(file) for label, _, file in (pair.partition("=") for pair in group or [])}
-    lock = read_lock()
-    require_reproduced("evaluate")
-    print(save_result(name, lock, name_lists, replace, final=not status("bundle")))
+    lock, stages, extras = read_lock(), selected_stages(), {}
+    if rows:
+        compared = [stage for stage in stages if stage.startswith(("compare@", "variant@", "external@"))]
+        targets = {name + stage.partition("@")[2]: stage for stage in compared}
+        if not targets:
+            raise UserError("the lists under `compare` in params.yaml are empty, so there is no row to save.")
+    else:
+        targets = {name: "evaluate"}
+        for key, stage, file in (
+            ("final_model", "bundle", "final"),
+            ("generator", "dvg_measure@dvg", "generator"),
+        ):
+            if stage in stages and not status(stage):
+                extras[key] = read_json(layout.METRICS / f"{file}.json")
+    require_reproduced(*targets.values())
+    for saved, target in targets.items():
+        print(save_result(saved, target, lock, name_lists, replace, extras))
 
 
 @app.command()
@@ -112,7 +131,7 @@ def bundle(
 
 def _bundle_round(folder: Path, name: str) -> None:
     from fdrd.bundling.trained import bundle_fold
-    from fdrd.core.params import read_params
+    from fdrd.core.params import lookup, read_params
     from fdrd.project.freshness import require_reproduced
     from fdrd.protocols.folds import load_folds
 
@@ -120,4 +139,7 @@ def _bundle_round(folder: Path, name: str) -> None:
     folds = {fold.name: fold for fold in load_folds(layout.ROUNDS)}
     if name not in folds:
         raise UserError(f"there is no {name}. The project has: {', '.join(folds)}.")
-    bundle_fold(folder, folds[name], layout.STAGE2, read_params())
+    params = read_params()
+    bundle_fold(
+        folder, folds[name], layout.RECOGNISER if lookup(params, "method.dvg") else layout.STAGE2, params
+    )

@@ -1,6 +1,8 @@
 """Published files, fetched once into a cache that all of a user's projects share."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
@@ -25,3 +27,15 @@ def fetch(url: str, remedy: str) -> Path:
     except requests.RequestException as error:
         reason = error if isinstance(error, requests.HTTPError) else type(error).__name__
         raise UserError(f"could not download {url} ({reason}). Check the network, or {remedy}.") from None
+
+
+@contextmanager
+def named_or_fetched(named: Path | None, url: str, param: str) -> Iterator[Path]:
+    """The user's file, or else the published one. If that proves bad, the next run fetches it anew."""
+    file = named or fetch(url, f"name a copy of it in {param}")
+    try:
+        yield file
+    except UserError:
+        if not named:
+            file.unlink()
+        raise

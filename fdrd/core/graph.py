@@ -1,14 +1,18 @@
 """What dvc.yaml says of a stage: the one list of its params, inputs and outputs."""
 
 import os
+import re
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from fdrd.core.files import digest, sha256
-from fdrd.core.params import lookup, read_params
+from fdrd.core.params import assigned, lookup, read_params
+
+_PLACE = re.compile(r"\$\{([^}]+)\}")
 
 
 def state_folder() -> Path:
@@ -30,23 +34,23 @@ class Declaration:
 
     @classmethod
     def read(cls, name: str) -> "Declaration":
-        entry = yaml.safe_load(Path("dvc.yaml").read_bytes())["stages"][name]
-        everything = read_params()
-        params: dict[str, Any] = {}
-        for key in entry.get("params", []):
-            section, _, field = key.partition(".")
-            if field:
-                params.setdefault(section, {})[field] = lookup(everything, key)
-            else:
-                params[section] = everything.get(section)
+        """`name` is as DVC has it: `stage`, or `stage@item` for one of a `foreach`."""
+        group, _, item = name.partition("@")
+        entry, everything = _entries()[group], read_params()
+        entry = entry.get("do", entry)
+
+        def filled(text: str) -> str:
+            return _PLACE.sub(lambda m: item if m[1] == "item" else str(lookup(everything, m[1])), text)
+
+        keys = map(filled, entry.get("params", []))
         named = [dep for dep in entry["deps"] if dep.startswith("${")]
         outs = entry.get("outs", []) + entry.get("metrics", [])
         return cls(
             name,
-            params,
-            deps=[Path(dep) for dep in entry["deps"] if dep not in named],
-            user_deps=[Path(str(lookup(everything, dep[2:-1]))) for dep in named],
-            outs=[Path(out if isinstance(out, str) else next(iter(out))) for out in outs],
+            assigned({}, {key: lookup(everything, key) for key in keys}),
+            deps=[Path(filled(dep)) for dep in entry["deps"] if dep not in named],
+            user_deps=[Path(filled(dep)) for dep in named],
+            outs=[Path(filled(out if isinstance(out, str) else next(iter(out)))) for out in outs],
         )
 
     def fingerprint(self) -> str:
@@ -65,7 +69,34 @@ class Declaration:
         return digest(self.params, content, stamps)[:20]
 
     def timing_file(self, fingerprint: str) -> Path:
-        return state_folder() / "timings" / f"{self.name}-{fingerprint}.json"
+        return state_folder() / "timings" / f"{self.name.partition('@')[0]}-{fingerprint}.json"
+
+
+def selected_stages() -> list[str]:
+    """The stages that `dvc repro` considers under the present params."""
+    params, names = read_params(), []
+    for name, entry in _entries().items():
+        if "foreach" in entry:
+            names += [f"{name}@{item}" for item in lookup(params, entry["foreach"][2:-1])]
+        else:
+            names.append(name)
+    return names
+
+
+def upstream(target: str) -> list[Declaration]:
+    """`target` and every stage that it draws on, in the order of dvc.yaml."""
+    stages = {name: Declaration.read(name) for name in selected_stages()}
+    wanted = [stages[target]]
+    for stage in wanted:  # grows as it is read
+        wanted += [x for x in stages.values() if x not in wanted and set(x.outs) & set(stage.deps)]
+    return [stage for stage in stages.values() if stage in wanted]
+
+
+def _entries() -> dict[str, Any]:
+    return dict(_parsed(Path("dvc.yaml").read_bytes())["stages"])
+
+
+_parsed = cache(yaml.safe_load)
 
 
 def _files(dep: Path) -> list[Path]:

@@ -45,6 +45,13 @@ class Manifest:
         wanted = np.isin(self.person, [self._numbers[name] for name in names])
         return np.flatnonzero(wanted & (self.modality == modality))
 
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {path: row for row, path in enumerate(self.paths)}
+
+    def rows_at(self, paths: Iterable[str]) -> Rows:
+        return np.array([self.places[path] for path in paths], dtype=np.int64)
+
     def save(self, folder: Path) -> None:
         pictures = zip(self.paths, self.identities, self.modality.tolist(), self.digests, strict=True)
         content = {"dataset": self.dataset, "modalities": self.modalities, "pictures": list(pictures)}

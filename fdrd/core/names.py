@@ -13,3 +13,8 @@ def name_key(name: str) -> str:
 def in_dev_half(name: str) -> bool:
     """Whether a person is in the fixed half on which settings may be tuned."""
     return hashlib.sha256(name_key(name).encode(errors="replace")).digest()[0] % 2 == 0
+
+
+def letters(name: str) -> str:
+    """For matching names across collections, which space and punctuate them each in its own way."""
+    return "".join(filter(str.isalpha, name_key(name)))

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 
-def pack(files: Iterable[Path], folder: Path) -> None:
+def pack(contents: Iterable[bytes], folder: Path) -> None:
     offsets = [0]
     with (folder / "bytes.bin").open("wb") as packed:
-        for file in files:
-            offsets.append(offsets[-1] + packed.write(file.read_bytes()))
+        for content in contents:
+            offsets.append(offsets[-1] + packed.write(content))
     np.save(folder / "offsets.npy", np.array(offsets))
 
 

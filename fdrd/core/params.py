@@ -1,6 +1,8 @@
 """Typed params. Each section's class stands beside the code that it configures."""
 
+import copy
 from difflib import get_close_matches
+from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
@@ -27,7 +29,7 @@ class Params(BaseModel):
         """Validate one section of `params`, naming every fault in one message."""
         section = section or cls.section
         try:
-            return cls.model_validate(params.get(section))
+            return cls.model_validate(lookup(params, section))
         except ValidationError as invalid:
             faults = invalid.errors()
         missing = [str(fault["loc"][-1]) for fault in faults if fault["type"] == "missing"]
@@ -62,6 +64,15 @@ def lookup(params: dict[str, Any], key: str) -> Any:
     for part in key.split("."):
         value = value.get(part) if isinstance(value, dict) else None
     return value
+
+
+def assigned(params: dict[str, Any], values: dict[str, Any]) -> dict[str, Any]:
+    """A copy of `params` with `values` under their dotted keys."""
+    copied = copy.deepcopy(params)
+    for key, value in values.items():
+        *sections, field = key.split(".")
+        reduce(lambda holder, name: holder.setdefault(name, {}), sections, copied)[field] = value
+    return copied
 
 
 def flatten(params: dict[str, Any], prefix: str = "") -> dict[str, Any]:

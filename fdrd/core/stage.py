@@ -5,6 +5,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -31,6 +32,10 @@ class Stage:
     scratch: Path  # named by the stage's fingerprint, and removed when the stage succeeds
     hardware: str = field(default_factory=describe_cpu)
 
+    @property
+    def item(self) -> str:
+        return self.name.partition("@")[2]
+
     def out(self, path: Path) -> Path:
         """Where to write the output `path`. It moves into place when the stage succeeds."""
         staged = self.scratch / "out" / path
@@ -41,7 +46,8 @@ class Stage:
 def run(name: str, body: Callable[[Stage], None], *, resumable: bool = False) -> None:
     """The main function of every stage.
 
-    A `resumable` stage keeps its scratch folder when it fails, and may be shared among workers.
+    A `resumable` stage keeps its scratch folder when it fails, and may be shared among workers. A stage
+    of which there is one for each item of a list gets the item as its argument.
     """
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     launcher = os.environ.get("FDRD_LAUNCHER")
@@ -49,6 +55,7 @@ def run(name: str, body: Callable[[Stage], None], *, resumable: bool = False) ->
         if resumable and launcher and "TORCHELASTIC_RUN_ID" not in os.environ:
             _launch(launcher, name)
             return
+        name = "@".join([name, *sys.argv[1:]])
         declared = Declaration.read(name)
         fingerprint = declared.fingerprint()
         stage = Stage(name, declared.params, state_folder() / "work" / f"{name}-{fingerprint}")
@@ -61,7 +68,7 @@ def run(name: str, body: Callable[[Stage], None], *, resumable: bool = False) ->
 
 
 def _launch(launcher: str, name: str) -> None:
-    command = [*shlex.split(launcher), "-m", f"stages.{name}"]
+    command = [*shlex.split(launcher), "-m", f"stages.{name}", *sys.argv[1:]]
     with subprocess.Popen(command) as workers:
         try:
             workers.wait()

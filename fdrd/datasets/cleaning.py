@@ -16,7 +16,7 @@ from fdrd.core.names import name_key
 from fdrd.core.progress import progress
 from fdrd.datasets.listing import Entry, Listing
 
-PHOTO_NAMES = {"photo", "photograph", "portrait", "real", "rgb", "vis", "visible", "visual"}
+PHOTO_NAMES = {"frontal", "photo", "photograph", "portrait", "real", "rgb", "vis", "visible", "visual"}
 
 
 def clean(listing: Listing, dataset: str, photos: str) -> Manifest:

@@ -10,7 +10,6 @@ from PIL import Image
 
 from fdrd.alignment.images import Pixels
 
-TERMS = "Drawn by the demo. It shows no real person."
 SIDE = 128
 _SUBPIXEL = 4  # OpenCV draws at fractional positions given as integers shifted by this many bits
 

@@ -7,7 +7,6 @@ from fdrd.datasets.listing import Entry, Listing, children, files_under, looks_l
 from fdrd.datasets.table import list_table
 
 TABLE = "labels.csv"
-TERMS = "The user's own data; its terms are the user's to state."
 
 
 def list_folder(root: Path) -> Listing:

@@ -4,6 +4,9 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from fdrd.alignment.faces import Face
+from fdrd.protocols.official import Listed
+
 SUFFIXES = {
     ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif", ".ppm", ".pgm",
     ".avif", ".heic", ".heif", "",
@@ -23,6 +26,8 @@ class Listing:
     root: Path
     entries: list[Entry] = field(default_factory=list)
     cleaned: dict[str, list[str]] = field(default_factory=dict)  # what was done, and to which files
+    faces: dict[str, Face] = field(default_factory=dict)  # by name, from landmarks that ship with the set
+    official: dict[str, list[Listed]] = field(default_factory=dict)  # each protocol's rounds
 
     def name(self, file: Path) -> str:
         return Path(os.path.relpath(file, self.root)).as_posix()

@@ -1,53 +1,104 @@
-"""From the `data` params to a list of pictures."""
+"""From the `data` params to clean pictures with their labels."""
 
+from collections import Counter
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
-from pydantic import Field
+import numpy as np
 
+from fdrd.core import plugins
 from fdrd.core.errors import UserError
-from fdrd.core.names import in_dev_half
-from fdrd.core.params import Params, UserPath
-from fdrd.datasets import cavi, demo, folder
+from fdrd.core.files import digest
+from fdrd.core.manifest import Manifest
+from fdrd.core.names import in_dev_half, letters, name_key
 from fdrd.datasets.archives import as_folder
+from fdrd.datasets.cleaning import clean
+from fdrd.datasets.folder import TABLE
 from fdrd.datasets.listing import Listing
-
-TERMS = {"demo": demo.TERMS, "cavi": cavi.TERMS, "folder": folder.TERMS}
-
-
-class DataParams(Params):
-    section = "data"
-
-    name: Literal["demo", "cavi", "folder"]
-    source: UserPath
-    photos: str
-    subset: Literal["all", "dev"]
-    demo_people: int = Field(ge=4, le=50_000)
-    demo_pictures: int = Field(ge=1, le=1000)
+from fdrd.datasets.request import DataParams, Request
 
 
-def list_pictures(params: DataParams, scratch: Path) -> Listing:
-    if params.source and params.source.suffix.lower() == ".csv":
+@dataclass(frozen=True)
+class Data:
+    manifest: Manifest
+    files: list[Path]
+    listing: Listing  # for what was cleaned, the faces and the protocols
+    terms: str
+    tested: list[str] | None = None  # the people of the test set, if there is one
+
+
+def load_data(params: DataParams, scratch: Path) -> Data:
+    data = _load(params.name, params.source, "data.", params, scratch / "train")
+    if params.test_name != "none":
+        return _joined(
+            data, _load(params.test_name, params.test_source, "data.test_", params, scratch / "test")
+        )
+    if params.test_source:
+        raise UserError("data.test_source is set, but data.test_name is none. Say which data set it is.")
+    return data
+
+
+def _load(name: str, source: Path | None, prefix: str, params: DataParams, scratch: Path) -> Data:
+    module = plugins.load("fdrd.datasets.sets", name, f"{prefix}name")
+    if source and source.suffix.lower() == ".csv":
         raise UserError(
-            "data.source names a CSV, so DVC would not see its pictures change. Call the file "
-            f"{folder.TABLE}, and name the folder that holds it and the pictures."
+            f"{prefix}source names a CSV, so DVC would not see its pictures change. Call the file "
+            f"{TABLE}, and name the folder that holds it and the pictures."
         )
-    source = params.source and as_folder(params.source, scratch)
-    if params.name == "cavi":
-        listing = cavi.list_cavi(source or cavi.fetch_cavi())
-    elif params.name == "folder":
-        if source is None:
-            raise UserError("data.name is folder, so data.source must name your pictures' folder or archive.")
-        listing = folder.list_folder(source)
-    else:
-        if source is not None:
-            raise UserError(
-                "data.source is set, but data.name is demo, which draws its own pictures. "
-                "Run `fdrd preset folder` or `fdrd preset cavi`."
-            )
-        listing = folder.list_folder(
-            demo.draw_dataset(scratch / "drawn", params.demo_people, params.demo_pictures)
-        )
+    request = Request(source and as_folder(source, scratch), f"{prefix}source", params, scratch)
+    listing: Listing = module.list_pictures(request)
     if params.subset == "dev":
         listing.entries = [entry for entry in listing.entries if in_dev_half(entry.identity)]
-    return listing
+    if params.most_pictures:
+        _thin(listing, params.most_pictures)
+    if params.subset == "dev" or params.most_pictures:
+        listing.official = {}
+    manifest = clean(listing, name, params.photos if prefix == "data." or name == "folder" else "auto")
+    listing.faces = {path: face for path, face in listing.faces.items() if path in manifest.places}
+    return Data(manifest, [listing.root / path for path in manifest.paths], listing, module.TERMS)
+
+
+def _thin(listing: Listing, most: int) -> None:
+    """Keep `most` pictures of each person in each modality, chosen by a hash of their names."""
+    seen: Counter[tuple[str, str | None]] = Counter()
+    kept = set()
+    for entry in sorted(listing.entries, key=lambda entry: digest(listing.name(entry.file))):
+        seen[label := (name_key(entry.identity), entry.modality)] += 1
+        if seen[label] <= most:
+            kept.add(entry)
+    listing.entries = [entry for entry in listing.entries if entry in kept]
+
+
+def _joined(train: Data, test: Data) -> Data:
+    """One manifest of both. Whoever or whatever is in the test set is taken out of the other."""
+
+    def key(name: str) -> str:
+        return letters(name) + "".join(filter(str.isdigit, name))
+
+    first, second, listing = train.manifest, test.manifest, Listing(Path())
+    people, pictures = set(map(key, second.people)), set(second.digests)
+    shared = np.array(
+        [key(a) in people or b in pictures for a, b in zip(first.identities, first.digests, strict=True)]
+    )
+    for part, data in (("train", train), ("test", test)):
+        listing.faces |= {f"{part}/{path}": face for path, face in data.listing.faces.items()}
+        for what, paths in data.listing.cleaned.items():
+            listing.cleaned.setdefault(what, []).extend(f"{part}/{path}" for path in paths)
+    listing.cleaned["also_in_the_test_set"] = [f"train/{first.paths[row]}" for row in np.flatnonzero(shared)]
+
+    def both(ours: Any, theirs: Any) -> list[Any]:
+        return [*(ours[row] for row in np.flatnonzero(~shared)), *theirs]
+
+    manifest = replace(
+        first,
+        dataset=f"{first.dataset}-to-{second.dataset}",
+        paths=both([f"train/{path}" for path in first.paths], [f"test/{path}" for path in second.paths]),
+        identities=both(first.identities, second.identities),
+        modality=np.array(both(first.modality, second.modality)),
+        digests=both(first.digests, second.digests),
+    )
+    listing.faces = {path: face for path, face in listing.faces.items() if path in manifest.places}
+    return Data(
+        manifest, both(train.files, test.files), listing, f"{train.terms} {test.terms}", second.people
+    )

@@ -1,4 +1,4 @@
-"""Identification and verification figures, in percent, from a (probe, person) score matrix."""
+"""Identification and verification figures, in percent, from scores."""
 
 from typing import Any
 
@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from fdrd.evaluation.vectors import Floats
 
 Indices = NDArray[np.int64]
-FARS = {"vr_at_far_1": 0.01, "vr_at_far_01": 0.001}
+FARS = {"vr_at_far_1": 0.01, "vr_at_far_01": 0.001, "vr_at_far_001": 0.0001}
+ROC_FARS = np.logspace(-4, 0, 25)[:-1]
 CMC_RANKS = 20
 
 
@@ -25,15 +26,18 @@ def identification(places: Indices) -> dict[str, Any]:
     return {"rank1": cmc[0], "rank5": cmc[4], "rank10": cmc[9], "map": precision, "cmc": cmc}
 
 
-def verification(scores: Floats, truth: Indices) -> dict[str, float]:
-    """Every probe against every person. The false accept rate is never above the one named."""
-    same = truth[:, None] == np.arange(scores.shape[1])
+def verification(scores: Floats, same: NDArray[np.bool_]) -> dict[str, Any]:
+    """`same` marks the scores of one person. The false accept rate is never above the one named."""
     genuine, impostors = scores[same], np.sort(scores[~same])
     beaten = np.searchsorted(impostors, genuine, "left") + np.searchsorted(impostors, genuine, "right")
-    figures = {"auc": 100 * float(beaten.mean()) / (2 * len(impostors))}
-    for name, far in FARS.items():
-        figures[name] = 100 * float(np.mean(genuine > threshold_at(impostors, far)))
-    return figures
+
+    def accepted(far: float) -> float:
+        return 100 * float(np.mean(genuine > threshold_at(impostors, far)))
+
+    area = 100 * float(beaten.mean()) / (2 * len(impostors))
+    return {"auc": area, "roc": list(map(accepted, ROC_FARS))} | {
+        name: accepted(far) for name, far in FARS.items()
+    }
 
 
 def threshold_at(ascending_impostors: Floats, far: float) -> float:

@@ -10,10 +10,10 @@ from fdrd.core.params import Params
 from fdrd.evaluation.matching import Centres
 from fdrd.evaluation.metrics import identification, ranks, verification
 from fdrd.evaluation.vectors import Floats
-from fdrd.evaluation.whitening import PostParams, Whitening
-from fdrd.protocols.folds import Fold
+from fdrd.evaluation.whitening import PostParams, PostProcessing
+from fdrd.protocols.folds import Fold, Trial
 
-FIGURES = ("rank1", "rank5", "rank10", "map", "auc", "vr_at_far_1", "vr_at_far_01")
+FIGURES = ("rank1", "rank5", "rank10", "map", "auc", "vr_at_far_1", "vr_at_far_01", "vr_at_far_001")
 NOT_MEASURED = "not measured"
 
 FoldScores = dict[str, dict[str, Any]]  # direction -> figure -> value
@@ -25,9 +25,9 @@ class EvaluateParams(Params):
     centres: int = Field(ge=1)
 
 
-def fit_post(features: Floats, fold: Fold, manifest: Manifest, params: PostParams) -> Whitening:
-    rows = fold.training_rows(manifest)
-    return Whitening.fit(features[rows], manifest.person[rows], manifest.modality[rows], params)
+def fit_post(parts: list[Floats], fold: Fold, manifest: Manifest, params: PostParams) -> PostProcessing:
+    rows, labels = fold.training_rows(manifest), fold.training_labels(manifest)
+    return PostProcessing.fit([part[rows] for part in parts], labels, manifest.modality[rows], params)
 
 
 def score_fold(features: Floats, fold: Fold, manifest: Manifest, centres: int) -> FoldScores:
@@ -41,8 +41,21 @@ def score_fold(features: Floats, fold: Fold, manifest: Manifest, centres: int) -
         counts = np.column_stack([np.bincount(truth, places == 1), np.bincount(truth)]).astype(int)
         names = [manifest.people[person] for person in gallery.people]
         hits = {"hits": dict(zip(names, counts.tolist(), strict=True))}  # right at rank 1, probes
-        scored[trial.name] = identification(places) | verification(scores, truth) | hits
+        if fold.pairs is None:
+            verified = verification(scores, truth[:, None] == np.arange(len(names)))
+        else:
+            verified = _verify_pictures(features, fold, trial, manifest)
+        scored[trial.name] = identification(places) | verified | hits
     return scored
+
+
+def _verify_pictures(features: Floats, fold: Fold, trial: Trial, manifest: Manifest) -> dict[str, Any]:
+    person = manifest.person
+    if isinstance(fold.pairs, list):
+        a, b = (manifest.rows_at(side) for side in zip(*fold.pairs, strict=True))
+        return verification((features[a] * features[b]).sum(axis=1), person[a] == person[b])
+    same = person[trial.probes, None] == person[trial.gallery]
+    return verification(features[trial.probes] @ features[trial.gallery].T, same)
 
 
 def summarise(rounds: list[FoldScores], directions: list[str]) -> dict[str, dict[str, Any]]:
@@ -50,7 +63,7 @@ def summarise(rounds: list[FoldScores], directions: list[str]) -> dict[str, dict
     summary: dict[str, dict[str, Any]] = {direction: {} for direction in directions}
     for direction, figures in summary.items():
         for figure in FIGURES:
-            values = [scores[direction][figure] for scores in rounds if direction in scores]
+            values = [scores[direction][figure] for scores in rounds if figure in scores.get(direction, {})]
             spread = np.std(values, ddof=1) if len(values) > 1 else 0
             figures[figure] = round(float(np.mean(values)), 2) if values else NOT_MEASURED
             figures[f"{figure}_std"] = round(float(spread), 2) if values else NOT_MEASURED

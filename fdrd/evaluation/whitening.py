@@ -20,6 +20,9 @@ class PostParams(Params):
     centre: bool
     whiten: bool
     shrinkage: float = Field(gt=0)
+    detail: float = Field(0, ge=0, le=10)
+    detail_shrinkage: float = Field(0.3, gt=0)
+    width: int = Field(0, ge=0)
 
 
 @dataclass(frozen=True)
@@ -28,16 +31,51 @@ class Whitening:
     matrix: Floats | None
 
     @classmethod
-    def fit(cls, features: Floats, person: Rows, modality: Rows, params: PostParams) -> "Whitening":
+    def fit(
+        cls, features: Floats, person: Rows, modality: Rows, params: PostParams, shrinkage: float
+    ) -> "Whitening":
         features = unit(features)
         means = group_means(features, modality) if params.centre else np.zeros_like(features[:2])
         if not params.whiten:
             return cls(means, None)
-        return cls(means, within_whitener(features - means[modality], person, params.shrinkage))
+        return cls(means, within_whitener(features - means[modality], person, shrinkage))
 
     def __call__(self, features: Floats, modality: Rows) -> Floats:
         centred = unit(features) - self.means[modality]
         return unit(centred if self.matrix is None else centred @ self.matrix)
+
+
+@dataclass(frozen=True)
+class PostProcessing:
+    """Identity features and detail are each whitened on their own, then joined and narrowed."""
+
+    parts: list[tuple[float, Whitening]]  # each with its weight
+    directions: Floats | None = None  # (joined feature, width)
+
+    @classmethod
+    def fit(cls, parts: list[Floats], person: Rows, modality: Rows, params: PostParams) -> "PostProcessing":
+        """`parts` are the identity features and, if there is any, the detail."""
+        settings = [(1.0, params.shrinkage), (params.detail, params.detail_shrinkage)]
+        whole = cls(
+            [
+                (weight, Whitening.fit(part, person, modality, params, shrinkage))
+                for part, (weight, shrinkage) in zip(parts, settings, strict=False)
+                if weight
+            ]
+        )
+        if len(whole.parts) == 1 or not 0 < params.width < sum(part.shape[1] for part in parts):
+            return whole
+        joined = whole(parts, modality)
+        moments = joined.T @ joined
+        # A few pictures span few directions. The identity features then supply the rest.
+        first = np.arange(parts[0].shape[1])
+        moments[first, first] += 0.01 * moments.diagonal().mean()
+        return cls(whole.parts, np.linalg.eigh(moments)[1][:, -params.width :])
+
+    def __call__(self, parts: list[Floats], modality: Rows) -> Floats:
+        weighed = [weight * step(x, modality) for (weight, step), x in zip(self.parts, parts, strict=False)]
+        joined = np.concatenate(weighed, axis=1)
+        return unit(joined if self.directions is None else joined @ self.directions)
 
 
 def merge_views(views: NDArray[Any], mirror: bool) -> Floats:

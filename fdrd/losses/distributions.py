@@ -1,6 +1,8 @@
 """Losses on distributions."""
 
-from torch import Tensor
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
 
 
 def kl_to_standard_normal(mean: Tensor, log_variance: Tensor) -> Tensor:
@@ -11,3 +13,19 @@ def kl_to_standard_normal(mean: Tensor, log_variance: Tensor) -> Tensor:
 def reverse_gradient(features: Tensor) -> Tensor:
     """The same values, with a gradient of the opposite sign."""
     return 2 * features.detach() - features
+
+
+def binary_loss(logits: Tensor, truth: Tensor | float) -> Tensor:
+    """Cross-entropy of (sample, 1) logits against 0 or 1."""
+    logits = logits[:, 0].float()
+    return functional.binary_cross_entropy_with_logits(logits, torch.zeros_like(logits) + truth)
+
+
+def held(module: nn.Module, *inputs: Tensor) -> Tensor:
+    """The module's output, with a gradient for its inputs but none for its weights.
+
+    Two players can then each minimise a term of their own in one backward pass.
+    """
+    weights = {name: weight.detach() for name, weight in module.named_parameters()}
+    output: Tensor = torch.func.functional_call(module, weights, inputs)
+    return output

@@ -1,5 +1,7 @@
 """What every backbone offers."""
 
+import copy
+
 from torch import Tensor, nn
 
 
@@ -8,12 +10,14 @@ class Backbone(nn.Module):
 
     blocks: nn.Sequential
     projection: nn.Linear
-    norm: nn.BatchNorm1d
+    norm: nn.Module
     smallest_input: int
+    detail_blocks: int  # the pooled output of this many blocks is the detail that post.detail weighs
+    classifier_keys = "classifier."  # the start of the keys to pass over in a weight file
 
     def fused(self) -> nn.Sequential:
         """Copies of the blocks that compute what they do in evaluation mode, only faster."""
-        raise NotImplementedError
+        return copy.deepcopy(self.blocks).eval()
 
     def published_names(self) -> nn.Module:
         """The module whose state has the keys that this backbone's weight files use."""

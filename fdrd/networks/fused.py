@@ -65,6 +65,8 @@ class _OneDnnConv(torch.autograd.Function):
             to_x = None
             if ctx.needs_input_grad[0]:
                 to_x = (rows @ weight.flatten(1)).unflatten(0, (len(x), *x.shape[2:])).permute(0, 3, 1, 2)
+            if not ctx.needs_input_grad[1]:
+                return to_x, None, None, shortcut, None
             return to_x, (rows.T @ inputs).view(weight.shape), rows.sum(0), shortcut, None
         geometry = (layer.stride, layer.padding, [1, 1], False, [0, 0], 1)
         to_inputs = torch.ops.aten.convolution_backward(

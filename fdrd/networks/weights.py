@@ -2,28 +2,21 @@
 
 import pickle
 from pathlib import Path
-from typing import Literal
 
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
 from torch import Tensor
 
+from fdrd.core import plugins
 from fdrd.core.errors import UserError
 from fdrd.core.files import write_bytes
 from fdrd.networks.backbone import Backbone
 
-BackboneName = Literal["inception_resnet_v1", "tiny"]
-
 
 def new_backbone(name: str) -> Backbone:
-    if name == "tiny":
-        from fdrd.networks.tiny import Tiny
-
-        return Tiny()
-    from fdrd.networks.inception import InceptionResnet  # facenet-pytorch is slow to import
-
-    return InceptionResnet()
+    backbone: Backbone = plugins.load("fdrd.networks.backbones", name, "pretrain.backbone").BACKBONE()
+    return backbone
 
 
 def save_tensors(path: Path, tensors: dict[str, Tensor], label: dict[str, str] | None = None) -> None:
@@ -62,7 +55,7 @@ def import_backbone(path: Path, name: str) -> Backbone:
     backbone = new_backbone(name)
     expected = backbone.published_names().state_dict()
     found = {key.removeprefix("module."): value for key, value in tensors.items()}
-    found = {key: value for key, value in found.items() if not key.startswith("logits.")}
+    found = {key: value for key, value in found.items() if not key.startswith(backbone.classifier_keys)}
     misfits = [
         key
         for key in sorted(expected.keys() | found.keys())

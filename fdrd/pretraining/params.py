@@ -5,14 +5,13 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from fdrd.core.params import Params, UserPath
-from fdrd.networks.weights import BackboneName
 from fdrd.training.augment import AugmentParams
 
 
 class PretrainParams(Params):
     section = "pretrain"
 
-    backbone: BackboneName
+    backbone: str
     mode: Literal["load", "train", "demo"]
     weights: UserPath
     source: UserPath

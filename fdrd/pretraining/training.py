@@ -34,7 +34,7 @@ class Pretraining(Method):
     def __init__(self, backbone: Backbone, labels: Rows) -> None:
         super().__init__()
         self.backbone = backbone
-        self.classifier = nn.Linear(backbone.norm.num_features, int(labels.max()) + 1, bias=False)
+        self.classifier = nn.Linear(backbone.projection.out_features, int(labels.max()) + 1, bias=False)
         self.scale = 4 * math.log(self.classifier.out_features) + 4  # more classes need sharper logits
         self.register_buffer("labels", torch.from_numpy(labels), persistent=False)
 

@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from fdrd.core.errors import UserError
+from fdrd.core.graph import selected_stages
 
 
 def read_lock() -> dict[str, Any]:
@@ -42,7 +43,7 @@ def require_reproduced(*targets: str) -> None:
 
 def stale_for_code_or_params() -> list[str]:
     """What differs from the lock, apart from artefacts, which a fresh clone does not have."""
-    declared = yaml.safe_load(Path("dvc.yaml").read_bytes())["stages"].keys()
+    declared = set(selected_stages())
     stale = [f"{stage}: in only one of dvc.yaml and dvc.lock" for stage in declared ^ read_lock().keys()]
     for stage, changes in status().items():
         for change in changes:

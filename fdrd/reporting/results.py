@@ -8,26 +8,15 @@ from typing import Any
 from fdrd.core import layout
 from fdrd.core.errors import UserError
 from fdrd.core.files import digest, read_json, sha256, write_json
+from fdrd.core.graph import Declaration, upstream
 from fdrd.core.manifest import Manifest
-from fdrd.core.names import in_dev_half, name_key
-from fdrd.core.params import AUTO, flatten, read_params
+from fdrd.core.names import in_dev_half, letters
+from fdrd.core.params import AUTO, flatten
 from fdrd.core.stage import read_timing
 from fdrd.evaluation.rounds import FIGURES, summarise_rows
 from fdrd.evaluation.statistics import paired_difference
 
 FORMAT = 1
-PATH_PARAMS = ("data.source", "align.weights", "pretrain.weights", "pretrain.source", "pretrain.pairs")
-SCORING_STAGES = (
-    "download",
-    "align",
-    "split",
-    "pretrain",
-    "untuned",
-    "stage1",
-    "stage2",
-    "embed",
-    "evaluate",
-)
 SAME_STUDY = ("params", "code", "data", "weights")
 ROWS = ("model", "closed_form", "untuned")
 
@@ -35,27 +24,34 @@ Groups = dict[str, Callable[[str], bool]]
 
 
 def save_result(
-    name: str, lock: dict[str, Any], name_lists: dict[str, Path], replace: bool, final: bool
+    name: str,
+    target: str,
+    lock: dict[str, Any],
+    name_lists: dict[str, Path],
+    replace: bool,
+    extras: dict[str, Any],
 ) -> Path:
-    """Write the workspace's run, or add its rounds to those of the same study.
+    """Write what the stage `target` scored, or add its rounds to those of the same study.
 
-    `final` says that the final model is up to date, so that what was measured of it is kept too.
+    `extras` are other measurements of the same run, such as the final model's.
     """
     if not re.fullmatch(r"\w[\w.+-]*", name):
         raise UserError(f"a result's name takes letters, digits and . _ + -, unlike {name!r}.")
-    manifest, scores = Manifest.load(layout.LABELS), read_json(layout.SCORES)
+    stages = upstream(target)
+    manifest, scores = Manifest.load(layout.LABELS), read_json(Declaration.read(target).outs[0])
     if not scores["rounds"]:
         raise UserError(
             "accuracy was not measured, since too few people have both modalities. There is no result."
         )
     path = layout.RESULTS / manifest.dataset / f"{name}.json"
-    study, groups = _study(manifest, lock), _groups(name_lists)
+    study, groups = _study(manifest, stages, lock, scores.get("changes", {})), _groups(name_lists)
     rounds = {fold: _kept(rows, groups) for fold, rows in scores["rounds"].items()}
-    parts = [{"rounds": list(rounds), **_provenance()}]
-    final_model = read_json(layout.METRICS / "final.json") if final else None
+    parts = [{"rounds": list(rounds), **_provenance(stages)}]
+    extras, splits = {"final_model": None} | extras, scores.get("splits", {})
     if path.exists() and not replace:
         earlier = read_json(path)
-        final_model = final_model or earlier["final_model"]
+        extras["final_model"] = extras["final_model"] or earlier["final_model"]
+        splits = earlier.get("splits", {}) | splits
         ours, theirs = (flatten({key: x.get(key) for key in SAME_STUDY}) for x in (study, earlier))
         if differing := sorted(
             key for key in ours.keys() | theirs.keys() if ours.get(key) != theirs.get(key)
@@ -80,18 +76,22 @@ def save_result(
         | _summary(rounds, scores["directions"])
         | study
         | counts
-        | {"final_model": final_model, "parts": parts, "per_round": rounds},
+        | extras
+        | {"splits": splits, "parts": parts, "per_round": rounds},
     )
     if study["params"]["data.subset"] == "all":
-        _save_splits(manifest.dataset, study["params"]["split.seed"])
+        _save_splits(manifest.dataset, study["params"])
     return path
 
 
-def _study(manifest: Manifest, lock: dict[str, Any]) -> dict[str, Any]:
-    params = flatten(read_params())
+def _study(
+    manifest: Manifest, stages: list[Declaration], lock: dict[str, Any], changes: dict[str, Any]
+) -> dict[str, Any]:
+    params = {key: value for stage in stages for key, value in flatten(stage.params).items()} | changes
     del params["split.only"]
-    params |= {key: "a local path" for key in PATH_PARAMS if params[key] != AUTO}
-    deps = (dep for stage in SCORING_STAGES for dep in lock[stage]["deps"])
+    paths = (key for key in flatten(Declaration.read("check").params) if isinstance(params[key], str))
+    params |= {key: "a local path" for key in paths if params[key] != AUTO}
+    deps = (dep for stage in stages for dep in lock[stage.name]["deps"])
     code = {dep["path"]: dep["md5"] for dep in deps if dep["path"].startswith(("fdrd/", "stages/"))}
     detector = layout.DETECTOR / "detector.onnx"
     return {
@@ -106,10 +106,11 @@ def _study(manifest: Manifest, lock: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _provenance() -> dict[str, Any]:
+def _provenance(stages: list[Declaration]) -> dict[str, Any]:
     """A stage that was run in another clone, and pulled, has no record here."""
-    timings = {stage: read_timing(stage) for stage in SCORING_STAGES}
-    training = timings["stage2"] or {}
+    timings = {stage.name: read_timing(stage.name) for stage in stages}
+    trainers = ("stage2", "dvg_train", "compare", "variant", "external")
+    training = next((x for name, x in reversed(timings.items()) if name.startswith(trainers)), None) or {}
     known = [timing for timing in timings.values() if timing]
     whole = len(known) == len(timings) and not any(timing["resumed"] for timing in known)
     return {
@@ -123,13 +124,9 @@ def _provenance() -> dict[str, Any]:
 def _groups(name_lists: dict[str, Path]) -> Groups:
     groups: Groups = {"dev_half": in_dev_half}
     for label, file in name_lists.items():
-        names = set(map(_letters, file.read_text("utf-8-sig", "replace").splitlines())) - {""}
-        groups[label] = lambda name, names=names: _letters(name) in names  # type: ignore[misc]
+        names = set(map(letters, file.read_text("utf-8-sig", "replace").splitlines())) - {""}
+        groups[label] = lambda name, names=names: letters(name) in names  # type: ignore[misc]
     return groups
-
-
-def _letters(name: str) -> str:
-    return "".join(filter(str.isalpha, name_key(name)))
 
 
 def _kept(rows: dict[str, Any], groups: Groups) -> dict[str, Any]:
@@ -141,7 +138,7 @@ def _kept(rows: dict[str, Any], groups: Groups) -> dict[str, Any]:
 
     return {
         row: {
-            way: {figure: round(scores[figure], 4) for figure in FIGURES}
+            way: {figure: round(scores[figure], 4) for figure in FIGURES if figure in scores}
             | {
                 f"{side}_{label}": counts(scores["hits"], belongs, side == "inside")
                 for label, belongs in groups.items()
@@ -155,7 +152,7 @@ def _kept(rows: dict[str, Any], groups: Groups) -> dict[str, Any]:
 
 def _summary(rounds: dict[str, Any], directions: list[str]) -> dict[str, Any]:
     summary = summarise_rows(rounds, directions)
-    for way in directions:
+    for way in (way for way in directions if all(way in rows["model"] for rows in rounds.values())):
         rank1 = {row: [rows[row][way]["rank1"] for rows in rounds.values()] for row in ROWS}
         for row in ROWS:
             figures = summary[way] if row == "model" else summary[row][way]
@@ -172,8 +169,18 @@ def _summary(rounds: dict[str, Any], directions: list[str]) -> dict[str, Any]:
     return summary
 
 
-def _save_splits(dataset: str, seed: int) -> None:
-    path = layout.METRICS / "splits" / f"{dataset}-seed{seed}.json"
+def _save_splits(dataset: str, params: dict[str, Any]) -> None:
+    name = f"{dataset}-seed{params['split.seed']}"
+    protocol = {
+        key: value for key, value in params.items() if key.startswith("split.") and key != "split.rounds"
+    }
+    if any(
+        value not in ("unpaired", "none", "people", 0)
+        for key, value in protocol.items()
+        if key != "split.seed"
+    ):
+        name += f"-{digest(protocol)[:6]}"
+    path = layout.METRICS / "splits" / f"{name}.json"
     folds = {
         fold["name"]: fold for fold in (read_json(path) if path.exists() else []) + read_json(layout.ROUNDS)
     }

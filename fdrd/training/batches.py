@@ -20,6 +20,8 @@ from fdrd.training.device import Device
 class Batch:
     inputs: Tensor
     samples: Tensor  # each input's place among the method's training pictures
+    pixels: Tensor | None = None  # for a method that asks for them: the inputs of the whole backbone
+    progress: float = 0.0  # the share of all steps that has been taken
 
 
 def seed_of(*parts: object) -> int:

@@ -9,7 +9,7 @@ from fdrd.core.arrays import blocks_of
 from fdrd.core.manifest import Rows
 from fdrd.training.batches import Crops
 
-Network = Callable[[Tensor, Rows], Tensor]  # from a block's inputs and its rows
+Network = Callable[[Tensor, Rows, int], Tensor]  # from a block's inputs, its rows and the view
 
 
 def run_views(network: Network, inputs: Crops, rows: Rows, views: int = 2) -> Iterator[Tensor]:
@@ -20,5 +20,5 @@ def run_views(network: Network, inputs: Crops, rows: Rows, views: int = 2) -> It
     size = 256 if device.place.type == "cuda" else 128 if per_row < 20_000 else 32
     for block in blocks_of(rows, size):
         with torch.no_grad(), device.autocast():
-            outputs = [network(inputs.view(block, bool(view)), block) for view in range(views)]
+            outputs = [network(inputs.view(block, bool(view)), block, view) for view in range(views)]
         yield torch.stack(outputs, 1)

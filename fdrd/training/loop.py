@@ -21,6 +21,7 @@ from fdrd.training.batches import Batch, seed_of
 from fdrd.training.device import Device
 
 Schedule = Literal["cosine", "steps"]
+STRETCHES = 10  # of an epoch, over each of which a loss curve has one point
 CHECK_EVERY = 50  # steps between looks at the losses, since a look makes a GPU wait
 
 
@@ -46,6 +47,9 @@ class Plan:
     schedule: Schedule
     shards: int = 1  # parts of a batch; if several, the workers share them out
 
+    def checkpoint(self, folder: Path) -> Path:
+        return folder / f"{self.name.replace(' ', '-')}.checkpoint"
+
     def rate(self, step: int) -> float:
         if self.schedule == "steps":  # nine equal cuts, one every 10 epochs, down to a hundredth
             return float(self.lr * 0.01 ** (min(step // self.steps // 10, 9) / 9))
@@ -69,6 +73,7 @@ class Trainer:
         )
         self.terms: list[str] = []
         self.pictures = 0
+        self._history: list[list[float]] = []  # (stretch of an epoch, term)
 
     def step(self, step: int) -> Tensor:
         """One update. Returns the values of `self.terms`, still on the device."""
@@ -100,7 +105,7 @@ class Trainer:
             saved = torch.load(checkpoint, "cpu", weights_only=True)
             self.method.load_state_dict(saved["method"])
             self.optimiser.load_state_dict(saved["optimiser"])
-            first = saved["epochs"]
+            first, self.terms, self._history = saved["epochs"], saved["terms"], saved["history"]
         self.method.train()
         with progress(plan.name, plan.epochs * plan.steps, "steps", first * plan.steps) as bar:
             for epoch in range(first + 1, plan.epochs + 1):
@@ -110,6 +115,7 @@ class Trainer:
                     bar.update()
                     if len(history) % CHECK_EVERY == 0 or len(history) == plan.steps:
                         self._check(torch.stack(history[-CHECK_EVERY:]), epoch)
+                self._history += [part.mean(0).tolist() for part in torch.stack(history).chunk(STRETCHES)]
                 means = torch.stack(history).mean(0).tolist()
                 figures = {f"loss/{term}": mean for term, mean in zip(self.terms, means, strict=True)}
                 figures["loss/total"] = sum(means)
@@ -118,6 +124,10 @@ class Trainer:
                     log(figures, epoch)
                     self._save(checkpoint, epoch)
         self.method.eval()
+
+    def curves(self) -> dict[str, list[float]]:
+        """Each term's course through the training."""
+        return {term: [round(row[n], 5) for row in self._history] for n, term in enumerate(self.terms)}
 
     def _check(self, history: Tensor, epoch: int) -> None:
         """One bad step spoils every term after it, so the first bad step is the one that tells."""
@@ -133,5 +143,5 @@ class Trainer:
     def _save(self, checkpoint: Path, epochs: int) -> None:
         state = {"method": self.method.state_dict(), "optimiser": self.optimiser.state_dict()}
         buffer = io.BytesIO()  # torch would turn a full disk into an error that names no cause
-        torch.save(state | {"epochs": epochs}, buffer)
+        torch.save(state | {"epochs": epochs, "terms": self.terms, "history": self._history}, buffer)
         write_bytes(checkpoint, buffer.getvalue())

@@ -11,10 +11,11 @@ from pydantic import Field
 
 from fdrd.core.arrays import write_rows
 from fdrd.core.errors import UserError
+from fdrd.core.manifest import Rows
 from fdrd.core.params import Params
 from fdrd.core.progress import progress
 from fdrd.networks.backbone import Backbone, pool
-from fdrd.training.batches import Crops, as_input
+from fdrd.training.batches import Crops
 from fdrd.training.features import run_views
 
 
@@ -25,35 +26,41 @@ class TrunkParams(Params):
 
 
 def write_untuned(folder: Path, backbone: Backbone, crops: Crops, cached: int) -> None:
-    """Pooled maps, the backbone's own embedding, and the output of the `cached` first blocks."""
+    """Pooled maps, detail, the backbone's own embedding, and the output of the `cached` first blocks."""
     count, size = crops.rows.shape[:2]
     if size < backbone.smallest_input:
         raise UserError(f"align.size is {size}, but this backbone needs {backbone.smallest_input} or more.")
     if cached > len(backbone.blocks):
         raise UserError(f"trunk.cached is {cached}, but this backbone has {len(backbone.blocks)} blocks.")
     blocks = backbone.fused().to(crops.device.place)
-    trunk, rest = blocks[:cached], blocks[cached:]
+    with torch.no_grad():
+        widths = blocks[: backbone.detail_blocks](torch.zeros(1, 3, size, size, device=crops.device.place))
+    detail = np.empty((count, 2, widths.shape[1]), np.float32)
     pooled = np.empty((count, 2, backbone.projection.in_features), np.float32)
 
-    def trunk_maps() -> Iterator[torch.Tensor]:
-        with progress("untuned", count, "pictures") as bar:
-            done = 0
-            for maps in run_views(lambda inputs, _: trunk(inputs), crops, np.arange(count)):
-                with torch.no_grad():
-                    views = [pool(rest(as_input(view, crops.device))) for view in maps.unbind(1)]
-                pooled[done : done + len(maps)] = torch.stack(views, 1).cpu().numpy()
-                done += len(maps)
-                bar.update(len(maps))
-                yield maps
+    def one_view(maps: torch.Tensor, rows: Rows, view: int) -> torch.Tensor:
+        trunk = maps[:, :0]
+        for done, block in enumerate(blocks, 1):
+            maps = block(maps)
+            if done == cached:
+                trunk = maps
+            if done == backbone.detail_blocks:
+                detail[rows, view] = pool(maps).cpu().numpy()
+        pooled[rows, view] = pool(maps).cpu().numpy()
+        return trunk
 
-    def stored(maps: torch.Tensor) -> NDArray[Any]:
-        return maps.permute(0, 1, 3, 4, 2).half().cpu().numpy()
+    def trunk_maps() -> Iterator[NDArray[Any]]:
+        with progress("untuned", count, "pictures") as bar:
+            for maps in run_views(one_view, crops, np.arange(count)):
+                bar.update(len(maps))
+                yield maps.permute(0, 1, 3, 4, 2).half().cpu().numpy()
 
     if cached:
-        write_rows(folder / "trunk.npy", count, map(stored, trunk_maps()))
+        write_rows(folder / "trunk.npy", count, trunk_maps())
     else:
         for _ in trunk_maps():
             pass
     np.save(folder / "pooled.npy", pooled)
+    np.save(folder / "detail.npy", detail)
     with torch.no_grad():
         np.save(folder / "embedding.npy", backbone.head(torch.from_numpy(pooled[:, 0])).numpy())

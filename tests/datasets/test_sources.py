@@ -7,7 +7,7 @@ from PIL import Image
 
 from fdrd.core.errors import UserError
 from fdrd.datasets.archives import as_folder
-from fdrd.datasets.cavi import fetch_cavi, list_cavi
+from fdrd.datasets.sets.cavi import fetch_cavi, list_cavi
 from fdrd.datasets.cleaning import clean
 from fdrd.datasets.folder import list_folder
 

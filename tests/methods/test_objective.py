@@ -10,7 +10,7 @@ from fdrd.core.params import lookup, read_params
 from fdrd.methods.fdrd.network import Network
 from fdrd.methods.fdrd.objective import Fdrd
 from fdrd.methods.fdrd.params import Recipe
-from fdrd.networks.tiny import Tiny
+from fdrd.networks.backbones.tiny import Tiny
 from fdrd.project.presets import overlay
 from fdrd.training.batches import Batch
 from tests.closure import ROOT

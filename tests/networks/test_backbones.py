@@ -4,7 +4,7 @@ from facenet_pytorch import InceptionResnetV1
 
 from fdrd.core.errors import UserError
 from fdrd.networks.backbone import pool
-from fdrd.networks.tiny import Tiny
+from fdrd.networks.backbones.tiny import Tiny
 from fdrd.networks.weights import import_backbone, load_backbone, save_backbone
 from fdrd.pretraining.published import load_pretrained
 from fdrd.training.device import Device
@@ -62,7 +62,7 @@ def test_the_best_precision_keeps_real_features(shared, real_faces):
 
 def test_the_published_checkpoint_is_fetched_and_a_bad_copy_is_not_kept(facenet, served, monkeypatch):
     (net, file), (folder, url) = facenet, served
-    monkeypatch.setattr("fdrd.networks.inception.CASIA_WEBFACE_URL", f"{url}/casia.pt")
+    monkeypatch.setattr("fdrd.networks.backbones.inception_resnet_v1.CASIA_WEBFACE_URL", f"{url}/casia.pt")
     (folder / "casia.pt").write_bytes(file.read_bytes()[:5000])
     with pytest.raises(UserError, match="not a whole"):
         load_pretrained("inception_resnet_v1", None)

@@ -5,19 +5,16 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fdrd.methods.fdrd.params import ModelParams
+from fdrd.training.network import Reduction
 
 QUIET = 0.05  # the scale at which a branch starts when it is added to a closed-form path
 
 
-class Decomposition(nn.Module):
+class Decomposition(Reduction):
     """IFD, Eq. 4: an identity map, and a modality map that is the rest of the reduced map."""
 
-    offsets: Tensor  # (modality, channel): the mean reduced feature of each modality
-
     def __init__(self, shape: torch.Size, params: ModelParams) -> None:
-        super().__init__()
-        self.shortcut = params.closed_form_start
-        self.reduce = nn.Conv2d(shape[0], params.width, 1)  # D
+        super().__init__(shape, params)
         self.separator = None
         if params.structure != "none":
             last_norm = nn.GroupNorm(1, params.width)
@@ -31,14 +28,17 @@ class Decomposition(nn.Module):
             )
             nn.init.constant_(last_norm.weight, QUIET if self.shortcut else 1)
             self.spatial = nn.Parameter(torch.ones(2, 1, *shape[1:]))  # w_c and w_v
-        self.register_buffer("offsets", torch.zeros(2, params.width))
+
+    def identity(self, reduced: Tensor, modality: Tensor, offsets: Tensor) -> Tensor:
+        identity = super().identity(reduced, modality, offsets)
+        if self.separator is None:
+            return identity
+        separated: Tensor = self.separator(identity)
+        return self.spatial[modality] * (identity + separated if self.shortcut else separated)
 
     def split(self, reduced: Tensor, modality: Tensor, offsets: Tensor) -> tuple[Tensor, Tensor]:
         reduced = reduced.float()
-        identity = reduced - offsets[modality][..., None, None] if self.shortcut else reduced
-        if self.separator is not None:
-            separated = self.separator(identity)
-            identity = self.spatial[modality] * (identity + separated if self.shortcut else separated)
+        identity = self.identity(reduced, modality, offsets)
         return identity, reduced - identity
 
 

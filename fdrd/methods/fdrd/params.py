@@ -7,19 +7,15 @@ from pydantic import Field, NonNegativeFloat
 
 from fdrd.core.params import Params
 from fdrd.training.augment import AugmentParams
-from fdrd.training.loop import Schedule
+from fdrd.training.network import NetworkParams
+from fdrd.training.study import TrainParams
 from fdrd.training.untuned import TrunkParams
 
 
-class ModelParams(Params):
-    section = "model"
-
+class ModelParams(NetworkParams):
     structure: Literal["none", "dr", "drd"]
     cvae: bool
-    frozen: int = Field(ge=0)
-    fold_norm: bool
-    closed_form_start: bool
-    width: int = Field(ge=8, le=4096)
+    two_stage: bool = True
     hidden: int = Field(ge=8, le=4096)
     latent: int = Field(ge=1, le=4096)
 
@@ -48,15 +44,6 @@ class LossParams(Params):
     within_modality: bool
     centre_reduction: Literal["mean", "sum"]
     weights: LossWeights
-
-
-class TrainParams(Params):
-    section = "train"
-
-    batch: int = Field(ge=2, le=4096)
-    seed: int = Field(ge=0)
-    schedule: Schedule
-    relative_steps: bool
 
 
 class PhaseParams(Params):

@@ -18,6 +18,8 @@ class InceptionResnet(Backbone):
     """Blocks 0-6 are the stem; 7, 9 and 11-12 are residual; 8 and 10 halve the map."""
 
     smallest_input = 75
+    detail_blocks = 10
+    classifier_keys = "logits."
 
     def __init__(self) -> None:
         super().__init__()
@@ -73,3 +75,6 @@ class _Reduction(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         return torch.cat([branch(x) for branch in self.branches], 1)
+
+
+BACKBONE = InceptionResnet

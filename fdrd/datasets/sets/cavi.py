@@ -12,6 +12,7 @@ from fdrd.core.errors import UserError
 from fdrd.core.names import name_key
 from fdrd.core.progress import say
 from fdrd.datasets.listing import Entry, Listing, children, files_under, looks_like_picture, subfolders
+from fdrd.datasets.request import Request
 
 REPOSITORY = "https://github.com/lsaiml/CaVINet.git"
 COMMIT = "503515587daec94a9a6e4f87dab2b90c618c5f9d"
@@ -46,8 +47,8 @@ def _git(folder: str, *arguments: str, shown: bool = False) -> None:
         )
 
 
-def list_cavi(source: Path) -> Listing:
-    listing = Listing(_root(source))
+def list_pictures(request: Request) -> Listing:
+    listing = Listing(request.root(request.source or fetch_cavi(), *FOLDERS.values()))
     for modality, folder in FOLDERS.items():
         for person in subfolders(listing.root / folder):
             identity = name_key(person.name)
@@ -70,18 +71,3 @@ def list_cavi(source: Path) -> Listing:
             listing.note("person_has_one_modality", entry.file)
     listing.entries = [entry for entry in listing.entries if entry.identity in paired]
     return listing
-
-
-def _root(source: Path) -> Path:
-    """The source may be the data set's folder, the repository, or an archive of either."""
-    level = [source]
-    for _ in range(3):
-        for folder in level:
-            if all((folder / name).is_dir() for name in FOLDERS.values()):
-                return folder
-        level = [inner for folder in level for inner in subfolders(folder)]
-    found = ", ".join(child.name for child in children(source)[:6]) or "nothing"
-    raise UserError(
-        f"data.source should hold CaVI's folders Caricature/ and Real/, but holds: {found}. "
-        "Name a copy of CaVI, or run `fdrd preset folder` for your own data."
-    )

@@ -12,6 +12,7 @@ WIDTHS = (3, 16, 32, 48, 64, 96)
 
 class Tiny(Backbone):
     smallest_input = 32
+    detail_blocks = 4
 
     def __init__(self) -> None:
         super().__init__()
@@ -25,3 +26,6 @@ class Tiny(Backbone):
 
     def fused(self) -> nn.Sequential:
         return nn.Sequential(*map(FusedConv.fold, self._units))
+
+
+BACKBONE = Tiny

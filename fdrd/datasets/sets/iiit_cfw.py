@@ -1,0 +1,35 @@
+"""IIIT-CFW: cartoons and photos of a hundred public figures."""
+
+import re
+from difflib import get_close_matches
+
+from fdrd.core.downloads import named_or_fetched
+from fdrd.core.names import letters
+from fdrd.datasets.archives import as_folder
+from fdrd.datasets.listing import Entry, Listing
+from fdrd.datasets.request import Label, Request
+
+URL = "http://cvit.iiit.ac.in/images/Projects/cartoonFaces/IIIT-CFW1.0.zip"
+TERMS = "IIIT-CFW (IIIT Hyderabad): see its owners' terms."
+
+
+def list_pictures(request: Request) -> Listing:
+    with named_or_fetched(request.source, URL, request.param) as source:
+        root = request.root(as_folder(source, request.scratch), "cartoonFaces", "realFaces")
+    like = "cartoonFaces/AamirKhan0001.jpeg and realFaces/AamirKhan0001.jpg"
+    listing = request.matching(root, r"(cartoon|real)Faces/([^/]+)\.\w+", _label, like)
+    # The cartoons' names are misspelt here and there, and the photos' need not be misspelt alike.
+    drawn, photographed = (
+        {e.identity for e in listing.entries if e.modality == m} for m in ("caricature", "photo")
+    )
+    for place, entry in enumerate(listing.entries):
+        if entry.identity not in drawn:
+            near = get_close_matches(entry.identity, drawn - photographed, 2, 0.85)
+            if len(near) == 1:
+                listing.entries[place] = Entry(entry.file, near[0], entry.modality)
+                listing.note("merged_with_other_spelling", entry.file, near[0])
+    return listing
+
+
+def _label(found: re.Match[str]) -> Label:
+    return letters(found[2]), "caricature" if found[1].lower() == "cartoon" else "photo"

@@ -1,0 +1,1 @@
+"""One backbone a file, as `BACKBONE`. The file's name is the value of pretrain.backbone."""
