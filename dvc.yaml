@@ -173,7 +173,10 @@ stages:
         - fdrd/evaluation/vectors.py
         - fdrd/evaluation/whitening.py
         - fdrd/losses
-        - fdrd/methods/fdrd
+        - fdrd/methods/fdrd/modules.py
+        - fdrd/methods/fdrd/objective.py
+        - fdrd/methods/fdrd/params.py
+        - fdrd/methods/fdrd/phases.py
         - fdrd/networks
         - fdrd/protocols/folds.py
         - fdrd/tracking.py
@@ -211,7 +214,10 @@ stages:
         - fdrd/evaluation/vectors.py
         - fdrd/evaluation/whitening.py
         - fdrd/losses
-        - fdrd/methods/fdrd
+        - fdrd/methods/fdrd/modules.py
+        - fdrd/methods/fdrd/objective.py
+        - fdrd/methods/fdrd/params.py
+        - fdrd/methods/fdrd/phases.py
         - fdrd/networks
         - fdrd/protocols/folds.py
         - fdrd/tracking.py
@@ -269,6 +275,45 @@ stages:
       outs:
         - data/features
 
+  views:
+    foreach: ${method.fdrd}
+    do:
+      desc: The first round's loss curves, and features for the report's t-SNE views.
+      cmd: python -m stages.views
+      params: [trunk, model, loss, augment, train, stage1.lambda]
+      deps:
+        - data/labels
+        - data/crops
+        - data/untuned
+        - models/backbone.safetensors
+        - data/rounds.json
+        - models/stage1
+        - models/stage2
+        - stages/views.py
+        - fdrd/core
+        - fdrd/evaluation/vectors.py
+        - fdrd/evaluation/whitening.py
+        - fdrd/losses
+        - fdrd/methods/fdrd
+        - fdrd/networks
+        - fdrd/protocols/folds.py
+        - fdrd/tracking.py
+        - fdrd/training/augment.py
+        - fdrd/training/batches.py
+        - fdrd/training/closed_form.py
+        - fdrd/training/device.py
+        - fdrd/training/features.py
+        - fdrd/training/loop.py
+        - fdrd/training/network.py
+        - fdrd/training/rounds.py
+        - fdrd/training/saving.py
+        - fdrd/training/study.py
+        - fdrd/training/tuning.py
+        - fdrd/training/untuned.py
+        - fdrd/training/workers.py
+      outs:
+        - data/views
+
   final:
     foreach: ${method.fdrd}
     do:
@@ -286,7 +331,268 @@ stages:
         - fdrd/evaluation/vectors.py
         - fdrd/evaluation/whitening.py
         - fdrd/losses
-        - fdrd/methods/fdrd
+        - fdrd/methods/fdrd/modules.py
+        - fdrd/methods/fdrd/objective.py
+        - fdrd/methods/fdrd/params.py
+        - fdrd/methods/fdrd/phases.py
+        - fdrd/networks
+        - fdrd/protocols/folds.py
+        - fdrd/tracking.py
+        - fdrd/training/augment.py
+        - fdrd/training/batches.py
+        - fdrd/training/closed_form.py
+        - fdrd/training/device.py
+        - fdrd/training/features.py
+        - fdrd/training/loop.py
+        - fdrd/training/network.py
+        - fdrd/training/rounds.py
+        - fdrd/training/saving.py
+        - fdrd/training/study.py
+        - fdrd/training/tuning.py
+        - fdrd/training/untuned.py
+        - fdrd/training/workers.py
+      outs:
+        - models/final_weights
+
+  dvg_generator:
+    foreach: ${method.dvg}
+    do:
+      desc: Train a dual variational autoencoder in every round.
+      cmd: python -m stages.dvg_generator
+      params: [train.seed, dvg_generator]
+      deps:
+        - data/labels
+        - data/crops
+        - data/untuned
+        - models/backbone.safetensors
+        - data/rounds.json
+        - stages/dvg_generator.py
+        - fdrd/core
+        - fdrd/evaluation/vectors.py
+        - fdrd/evaluation/whitening.py
+        - fdrd/losses
+        - fdrd/methods/dvg/autoencoder.py
+        - fdrd/methods/dvg/generator.py
+        - fdrd/methods/dvg/params.py
+        - fdrd/networks
+        - fdrd/protocols/folds.py
+        - fdrd/tracking.py
+        - fdrd/training/augment.py
+        - fdrd/training/batches.py
+        - fdrd/training/closed_form.py
+        - fdrd/training/device.py
+        - fdrd/training/features.py
+        - fdrd/training/loop.py
+        - fdrd/training/network.py
+        - fdrd/training/rounds.py
+        - fdrd/training/saving.py
+        - fdrd/training/study.py
+        - fdrd/training/tuning.py
+        - fdrd/training/workers.py
+      outs:
+        - models/dvg_generator
+
+  dvg_sample:
+    foreach: ${method.dvg}
+    do:
+      desc: Draw new pairs from each round's generator.
+      cmd: python -m stages.dvg_sample
+      params: [train.seed, dvg_generator, dvg_sample]
+      deps:
+        - data/labels
+        - data/rounds.json
+        - models/dvg_generator
+        - stages/dvg_sample.py
+        - fdrd/core
+        - fdrd/methods/dvg/autoencoder.py
+        - fdrd/methods/dvg/pairs.py
+        - fdrd/methods/dvg/params.py
+        - fdrd/networks
+        - fdrd/protocols/folds.py
+        - fdrd/tracking.py
+        - fdrd/training/augment.py
+        - fdrd/training/batches.py
+        - fdrd/training/device.py
+        - fdrd/training/loop.py
+        - fdrd/training/network.py
+        - fdrd/training/rounds.py
+        - fdrd/training/saving.py
+        - fdrd/training/workers.py
+      outs:
+        - data/generated
+
+  dvg_train:
+    foreach: ${method.dvg}
+    do:
+      desc: Tune the recogniser on real people and generated pairs, in every round.
+      cmd: python -m stages.dvg_train
+      params:
+        - trunk
+        - model.frozen
+        - model.fold_norm
+        - model.closed_form_start
+        - model.width
+        - loss.scale
+        - loss.margin
+        - loss.weights.distillation
+        - augment
+        - train
+        - dvg_train
+      deps:
+        - data/labels
+        - data/crops
+        - data/untuned
+        - models/backbone.safetensors
+        - data/rounds.json
+        - data/generated
+        - stages/dvg_train.py
+        - fdrd/core
+        - fdrd/evaluation/vectors.py
+        - fdrd/evaluation/whitening.py
+        - fdrd/losses/identity.py
+        - fdrd/methods/dvg/autoencoder.py
+        - fdrd/methods/dvg/pairs.py
+        - fdrd/methods/dvg/params.py
+        - fdrd/methods/dvg/recogniser.py
+        - fdrd/networks
+        - fdrd/protocols/folds.py
+        - fdrd/tracking.py
+        - fdrd/training/augment.py
+        - fdrd/training/batches.py
+        - fdrd/training/closed_form.py
+        - fdrd/training/device.py
+        - fdrd/training/features.py
+        - fdrd/training/loop.py
+        - fdrd/training/network.py
+        - fdrd/training/rounds.py
+        - fdrd/training/saving.py
+        - fdrd/training/study.py
+        - fdrd/training/tuning.py
+        - fdrd/training/untuned.py
+        - fdrd/training/workers.py
+      outs:
+        - models/dvg_recogniser
+
+  dvg_embed:
+    foreach: ${method.dvg}
+    do:
+      desc: Each round's features of every picture, from DVG's recognisers.
+      cmd: python -m stages.dvg_embed
+      params: [trunk, model.frozen, model.fold_norm, model.closed_form_start, model.width, post.mirror]
+      deps:
+        - data/labels
+        - data/crops
+        - data/untuned
+        - models/backbone.safetensors
+        - data/rounds.json
+        - models/dvg_recogniser
+        - stages/dvg_embed.py
+        - fdrd/core
+        - fdrd/evaluation/vectors.py
+        - fdrd/evaluation/whitening.py
+        - fdrd/losses/identity.py
+        - fdrd/networks
+        - fdrd/protocols/folds.py
+        - fdrd/training/augment.py
+        - fdrd/training/batches.py
+        - fdrd/training/closed_form.py
+        - fdrd/training/device.py
+        - fdrd/training/embedding.py
+        - fdrd/training/features.py
+        - fdrd/training/loop.py
+        - fdrd/training/network.py
+        - fdrd/training/saving.py
+        - fdrd/training/study.py
+        - fdrd/training/tuning.py
+        - fdrd/training/untuned.py
+        - fdrd/training/workers.py
+      outs:
+        - data/features
+
+  dvg_measure:
+    foreach: ${method.dvg}
+    do:
+      desc: Measure each round's generator, and make sheets of its samples.
+      cmd: python -m stages.dvg_measure
+      deps:
+        - data/labels
+        - data/crops
+        - data/untuned
+        - models/backbone.safetensors
+        - data/rounds.json
+        - data/generated
+        - models/dvg_generator
+        - models/dvg_recogniser
+        - stages/dvg_measure.py
+        - fdrd/alignment/images.py
+        - fdrd/alignment/sheets.py
+        - fdrd/core
+        - fdrd/evaluation/matching.py
+        - fdrd/evaluation/metrics.py
+        - fdrd/evaluation/thresholds.py
+        - fdrd/evaluation/vectors.py
+        - fdrd/evaluation/whitening.py
+        - fdrd/losses
+        - fdrd/methods/dvg/autoencoder.py
+        - fdrd/methods/dvg/generator.py
+        - fdrd/methods/dvg/measures.py
+        - fdrd/methods/dvg/pairs.py
+        - fdrd/methods/dvg/params.py
+        - fdrd/networks
+        - fdrd/protocols/folds.py
+        - fdrd/tracking.py
+        - fdrd/training/augment.py
+        - fdrd/training/batches.py
+        - fdrd/training/closed_form.py
+        - fdrd/training/device.py
+        - fdrd/training/features.py
+        - fdrd/training/loop.py
+        - fdrd/training/network.py
+        - fdrd/training/rounds.py
+        - fdrd/training/saving.py
+        - fdrd/training/study.py
+        - fdrd/training/tuning.py
+        - fdrd/training/workers.py
+      outs:
+        - data/views
+      metrics:
+        - metrics/generator.json: {cache: false}
+
+  dvg_final:
+    foreach: ${method.dvg}
+    do:
+      desc: All of DVG on the final fold, for the model that is put to work.
+      cmd: python -m stages.dvg_final
+      params:
+        - trunk
+        - model.frozen
+        - model.fold_norm
+        - model.closed_form_start
+        - model.width
+        - loss.scale
+        - loss.margin
+        - loss.weights.distillation
+        - augment
+        - train
+        - dvg_train
+        - dvg_generator
+        - dvg_sample
+      deps:
+        - data/labels
+        - data/crops
+        - data/untuned
+        - models/backbone.safetensors
+        - data/final_fold.json
+        - stages/dvg_final.py
+        - fdrd/core
+        - fdrd/evaluation/vectors.py
+        - fdrd/evaluation/whitening.py
+        - fdrd/losses
+        - fdrd/methods/dvg/autoencoder.py
+        - fdrd/methods/dvg/generator.py
+        - fdrd/methods/dvg/pairs.py
+        - fdrd/methods/dvg/params.py
+        - fdrd/methods/dvg/recogniser.py
         - fdrd/networks
         - fdrd/protocols/folds.py
         - fdrd/tracking.py
@@ -332,6 +638,190 @@ stages:
       - metrics/cmc.csv: {cache: false}
     metrics:
       - metrics/summary.json: {cache: false}
+
+  compare:
+    foreach: ${compare.methods}
+    do:
+      desc: Train and score one rival method.
+      cmd: python -m stages.compare ${item}
+      params:
+        - trunk
+        - model.frozen
+        - model.fold_norm
+        - model.closed_form_start
+        - model.width
+        - loss.within_modality
+        - loss.weights.distillation
+        - augment
+        - train
+        - stage1.epochs
+        - stage2.epochs
+        - post
+        - evaluate
+        - compare.pixel_rounds
+        - rivals.${item}
+      deps:
+        - data/labels
+        - data/crops
+        - data/untuned
+        - models/backbone.safetensors
+        - data/rounds.json
+        - fdrd/methods/rivals/${item}.py
+        - stages/compare.py
+        - fdrd/comparison/rivals.py
+        - fdrd/comparison/rows.py
+        - fdrd/core
+        - fdrd/evaluation/matching.py
+        - fdrd/evaluation/metrics.py
+        - fdrd/evaluation/rounds.py
+        - fdrd/evaluation/scorer.py
+        - fdrd/evaluation/vectors.py
+        - fdrd/evaluation/whitening.py
+        - fdrd/losses
+        - fdrd/networks
+        - fdrd/protocols/folds.py
+        - fdrd/tracking.py
+        - fdrd/training/augment.py
+        - fdrd/training/batches.py
+        - fdrd/training/closed_form.py
+        - fdrd/training/device.py
+        - fdrd/training/features.py
+        - fdrd/training/loop.py
+        - fdrd/training/network.py
+        - fdrd/training/rival.py
+        - fdrd/training/rounds.py
+        - fdrd/training/saving.py
+        - fdrd/training/study.py
+        - fdrd/training/tuning.py
+        - fdrd/training/untuned.py
+        - fdrd/training/workers.py
+      outs:
+        - data/scored/row-${item}.json
+      metrics:
+        - metrics/rows/${item}.json: {cache: false}
+
+  variant:
+    foreach: ${compare.variants}
+    do:
+      desc: Train and score one variant of FDRD.
+      cmd: python -m stages.variant ${item}
+      params: [trunk, model, loss, augment, train, stage1, stage2, post, evaluate]
+      deps:
+        - data/labels
+        - data/crops
+        - data/untuned
+        - models/backbone.safetensors
+        - data/rounds.json
+        - models/stage1
+        - data/features
+        - presets/variants/${item}.yaml
+        - stages/variant.py
+        - fdrd/comparison/rows.py
+        - fdrd/comparison/variants.py
+        - fdrd/core
+        - fdrd/evaluation/matching.py
+        - fdrd/evaluation/metrics.py
+        - fdrd/evaluation/rounds.py
+        - fdrd/evaluation/scorer.py
+        - fdrd/evaluation/vectors.py
+        - fdrd/evaluation/whitening.py
+        - fdrd/losses
+        - fdrd/methods/fdrd/modules.py
+        - fdrd/methods/fdrd/objective.py
+        - fdrd/methods/fdrd/params.py
+        - fdrd/methods/fdrd/phases.py
+        - fdrd/networks
+        - fdrd/protocols/folds.py
+        - fdrd/tracking.py
+        - fdrd/training/augment.py
+        - fdrd/training/batches.py
+        - fdrd/training/closed_form.py
+        - fdrd/training/device.py
+        - fdrd/training/features.py
+        - fdrd/training/loop.py
+        - fdrd/training/network.py
+        - fdrd/training/rounds.py
+        - fdrd/training/saving.py
+        - fdrd/training/study.py
+        - fdrd/training/tuning.py
+        - fdrd/training/untuned.py
+        - fdrd/training/workers.py
+      outs:
+        - data/scored/row-${item}.json
+      metrics:
+        - metrics/rows/${item}.json: {cache: false}
+
+  external:
+    foreach: ${compare.external}
+    do:
+      desc: Score features that someone else's code made of these crops and rounds.
+      cmd: python -m stages.external ${item}
+      params: [post, evaluate, compare.external_folder]
+      deps:
+        - data/checked.json
+        - data/labels
+        - data/untuned
+        - data/rounds.json
+        - ${compare.external_folder}/${item}
+        - ${compare.external_folder}/splits.json
+        - stages/external.py
+        - fdrd/comparison/exchange.py
+        - fdrd/comparison/rows.py
+        - fdrd/core
+        - fdrd/evaluation/matching.py
+        - fdrd/evaluation/metrics.py
+        - fdrd/evaluation/rounds.py
+        - fdrd/evaluation/scorer.py
+        - fdrd/evaluation/vectors.py
+        - fdrd/evaluation/whitening.py
+        - fdrd/protocols/folds.py
+        - fdrd/tracking.py
+        - fdrd/training/rounds.py
+        - fdrd/training/workers.py
+      outs:
+        - data/scored/row-${item}.json
+      metrics:
+        - metrics/rows/${item}.json: {cache: false}
+
+  report:
+    desc: One page about the run and the rows beside it, with its tables and charts as files.
+    cmd: python -m stages.report
+    params:
+      - method
+      - data.subset
+      - data.most_pictures
+      - split.protocol
+      - split.official
+      - trunk
+      - stage1.epochs
+      - stage2.epochs
+      - dvg_train.steps
+      - compare.methods
+      - compare.variants
+      - compare.external
+    deps:
+      - data/labels
+      - data/crops
+      - data/faces
+      - data/scores.json
+      - data/scored
+      - data/views
+      - metrics/data.json
+      - metrics/align.json
+      - fdrd/reporting/page.html
+      - stages/report.py
+      - fdrd/core
+      - fdrd/evaluation/metrics.py
+      - fdrd/evaluation/statistics.py
+      - fdrd/evaluation/vectors.py
+      - fdrd/reporting/charts.py
+      - fdrd/reporting/comparing.py
+      - fdrd/reporting/formats.py
+      - fdrd/reporting/published.py
+      - fdrd/reporting/report.py
+      - fdrd/reporting/views.py
+    outs:
+      - data/report
 
   bundle:
     desc: Export the final model, with its thresholds and card.

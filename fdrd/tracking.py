@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -35,6 +36,9 @@ class Run:
             Metric(name, value, now, step) for name, value in zip(names, figures.values(), strict=True)
         ]
         self.client.log_batch(self.id, metrics)
+
+    def attach(self, file: Path) -> None:
+        self.client.log_artifact(self.id, str(file))
 
 
 class Tracker:

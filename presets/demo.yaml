@@ -1,7 +1,7 @@
 # Drawn faces and a small backbone. Runs offline, in minutes.
 include: recipe
 data: {name: demo, source: presets/auto, photos: auto}
-align: {detector: foreground, weights: presets/auto, landmarks: presets/auto, size: 64}
+align: {detector: foreground, weights: presets/auto, landmarks: presets/auto, size: 64, margin: 0.16}
 pretrain:
   backbone: tiny
   mode: demo
@@ -19,6 +19,14 @@ train: {batch: 16}
 stage1: {epochs: 4, lr: 0.02}
 stage2: {epochs: 4, lr: 0.01}
 post: {shrinkage: 1}
-dvg_generator: {size: 32, width: 8, latent: 32, steps: 300, lr: 0.002, batch: 16, judged: 8}
+dvg_generator:
+  size: 32
+  width: 8
+  latent: 32
+  steps: 300
+  lr: 0.002
+  batch: 16
+  judged: 8
+  weights: {alignment: 1, identity_reconstruction: 20, diversity: 5}
 dvg_sample: {pairs: 500}
 dvg_train: {steps: 100, lr: 0.01, batch: 16}

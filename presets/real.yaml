@@ -1,6 +1,6 @@
 # RetinaFace, Inception-ResNet-v1 and the schedule for real faces. Part of every real set's preset.
 include: recipe
-align: {detector: retinaface, size: 160}
+align: {detector: retinaface, size: 160, margin: 0.16}
 pretrain: {backbone: inception_resnet_v1, mode: load}
 model: {frozen: 7, width: 512, hidden: 128, latent: 64}
 loss: {scale: 24}
@@ -9,3 +9,14 @@ train: {batch: 32}
 stage1: {epochs: 2, lr: 0.012}
 stage2: {epochs: 1, lr: 0.006}
 post: {shrinkage: 5}
+dvg_generator:
+  size: 128
+  width: 32
+  latent: 128
+  steps: 20000
+  lr: 0.0002
+  batch: 8
+  judged: 8
+  weights: {alignment: 50, identity_reconstruction: 1000, diversity: 0.2}
+dvg_sample: {pairs: 100000}
+dvg_train: {steps: 2000, lr: 0.004, batch: 32}

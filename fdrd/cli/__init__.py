@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from fdrd.cli import project, recognise
+from fdrd.cli import project, recognise, study
 from fdrd.core.errors import reported
 
 app = typer.Typer(
@@ -16,6 +16,7 @@ app = typer.Typer(
 )
 app.add_typer(recognise.app)
 app.add_typer(project.app)
+app.add_typer(study.app)
 
 
 def main() -> None:

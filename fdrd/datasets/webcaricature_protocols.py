@@ -27,7 +27,7 @@ def official_protocols(folder: Path, listing: Listing) -> dict[str, list[Listed]
             protocols[f"identification{suffix}"] = rounds
         for name, make in (("Restricted", reader.restricted), ("UnRestricted", reader.unrestricted)):
             stem = folder / "FaceVerification" / name / name
-            parts = (sum(_blocks(Path(f"{stem}View1_Dev{part}.txt")), []) for part in ("Train", "Test"))
+            parts = (list(chain(*_blocks(Path(f"{stem}View1_Dev{part}.txt")))) for part in ("Train", "Test"))
             protocols[f"{name.lower()}-dev"] = [make(*parts)]
             blocks = _blocks(Path(f"{stem}View2.txt"))
             protocols[name.lower()] = [
@@ -35,13 +35,14 @@ def official_protocols(folder: Path, listing: Listing) -> dict[str, list[Listed]
             ]
     except (ValueError, IndexError) as problem:
         raise UserError(
-            f"a file under {folder.name}/ is not laid out as WebCaricature's are ({problem}). Unpack it afresh."
+            f"a file under {folder.name}/ is not laid out as WebCaricature's are ({problem}). "
+            "Unpack it afresh."
         ) from None
     return protocols
 
 
 def _blocks(file: Path) -> list[Lines]:
-    """Runs of tab-separated lines. Lines of numbers alone are counts, which some copies have and some not."""
+    """Runs of tab-separated lines. Lines of numbers alone are counts, which not every copy has."""
     lines = [
         [cell.strip() for cell in line.split("\t") if cell.strip()]
         for line in file.read_text("utf-8-sig").splitlines()

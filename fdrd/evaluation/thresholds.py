@@ -73,8 +73,8 @@ def calibrate(
     )
 
 
-def thinned(rows: Rows) -> Rows:
-    return rows[:: max(1, math.ceil(len(rows) / MOST_PICTURES))]
+def thinned(rows: Rows, most: int = MOST_PICTURES) -> Rows:
+    return rows[:: max(1, math.ceil(len(rows) / most))]
 
 
 def cross_check(

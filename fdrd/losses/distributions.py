@@ -1,5 +1,7 @@
 """Losses on distributions."""
 
+from itertools import pairwise
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -10,9 +12,9 @@ def kl_to_standard_normal(mean: Tensor, log_variance: Tensor) -> Tensor:
     return 0.5 * (mean.square() + log_variance.exp() - 1 - log_variance).sum(-1).mean()
 
 
-def reverse_gradient(features: Tensor) -> Tensor:
-    """The same values, with a gradient of the opposite sign."""
-    return 2 * features.detach() - features
+def reverse_gradient(features: Tensor, factor: float = 1) -> Tensor:
+    """The same values, with -`factor` times the gradient."""
+    return features.detach() + factor * (features.detach() - features)
 
 
 def binary_loss(logits: Tensor, truth: Tensor | float) -> Tensor:
@@ -29,3 +31,11 @@ def held(module: nn.Module, *inputs: Tensor) -> Tensor:
     weights = {name: weight.detach() for name, weight in module.named_parameters()}
     output: Tensor = torch.func.functional_call(module, weights, inputs)
     return output
+
+
+def perceptron(*widths: int, dropout: float = 0) -> nn.Sequential:
+    """The kind of small network that tells two distributions apart."""
+    layers: list[nn.Module] = []
+    for before, after in pairwise(widths):
+        layers += [nn.Linear(before, after), nn.ReLU(), nn.Dropout(dropout)]
+    return nn.Sequential(*layers[:-2])

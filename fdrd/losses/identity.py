@@ -32,3 +32,19 @@ def hardest_triplet(anchors: Tensor, positives: Tensor, labels: Tensor, margin: 
     cosines = functional.normalize(anchors) @ functional.normalize(positives).T
     hardest = cosines.masked_fill(labels[:, None] == labels, -torch.inf).amax(1)
     return (hardest - cosines.diagonal() + margin).relu().mean()
+
+
+def angular_logits(
+    features: Tensor, weights: Tensor, labels: Tensor, angle: Tensor | float, offset: Tensor | float = 0
+) -> Tensor:
+    """Cosines to the class weights. The right class's is cos(theta + `angle`) - `offset`.
+
+    Past pi the cosine would rise again, so there it carries on falling.
+    """
+    with torch.autocast(features.device.type, enabled=False):
+        cosines = functional.normalize(features.float()) @ functional.normalize(weights).T
+        own = cosines.gather(1, labels[:, None])[:, 0].clamp(-1 + 1e-6, 1 - 1e-6)
+        angle = torch.zeros_like(own) + angle
+        turned = (own.acos() + angle).clamp(min=0)
+        target = torch.where(turned < torch.pi, turned.cos(), own - angle * angle.sin()) - offset
+        return cosines.scatter(1, labels[:, None], target[:, None])

@@ -57,13 +57,22 @@ def apply(names: list[str], settings: list[str]) -> dict[str, tuple[Any, Any]]:
     for key, (_, value) in changed.items():
         section, _, field = key.rpartition(".")
         holder = lookup(document, section)
-        holder[field] = yaml.load(str(value)) if isinstance(value, list) else value  # stays on one line
+        holder[field] = (
+            yaml.load(str(value).replace("'", "") if all(map(_plain, value)) else str(value))
+            if isinstance(value, list)
+            else value
+        )  # stays on one line
         if comment := holder.ca.items.get(field, [None] * 3)[2]:
             comment.column = 0
     dumped = io.StringIO()
     yaml.dump(document, dumped)
     write_bytes(PARAMS_FILE, re.sub(r"(?m)^([^#\n]*\S) # ", r"\1  # ", dumped.getvalue()).encode())
     return changed
+
+
+def _plain(item: Any) -> bool:
+    """Whether YAML reads it the same with no quotes."""
+    return bool(re.fullmatch(r"[\w.-]+", str(item))) and _parsed(str(item)) == item
 
 
 def _parsed(text: str) -> Any:

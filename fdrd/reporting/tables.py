@@ -4,12 +4,12 @@ A page marks a table's place with `<!-- table:NAME -->` and `<!-- /table -->`.
 """
 
 import re
-from collections.abc import Callable, Iterable
-from itertools import chain
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from fdrd.core.files import read_json, write_bytes
+from fdrd.reporting.formats import markdown
 
 WAYS = {"caricature_to_photo": "caricature → photo", "photo_to_caricature": "photo → caricature"}
 PUBLISHED_ON_CAVI = (60.07, 70.05)  # Table I of the FDRD paper
@@ -28,11 +28,6 @@ FIGURES = {
     "vr_at_far_01": "VR at 0.1%",
 }
 _PLACE = re.compile(r"(<!-- table:(\w+) -->\n).*?(<!-- /table -->)", re.DOTALL)
-
-
-def markdown(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
-    names, *body = ([str(cell) for cell in row] for row in chain([header], rows))
-    return "".join(f"| {' | '.join(row)} |\n" for row in (names, ["---"] * len(names), *body))
 
 
 def _cavi(metrics: Path) -> dict[str, Any]:

@@ -1,5 +1,8 @@
 """Every round's features of every picture, shared among the workers."""
 
+from collections.abc import Callable
+from pathlib import Path
+
 import numpy as np
 
 from fdrd.core import layout
@@ -7,18 +10,20 @@ from fdrd.core.arrays import blocks_of, write_rows
 from fdrd.core.files import replacing
 from fdrd.core.progress import progress
 from fdrd.core.stage import RANK, Stage
-from fdrd.protocols.folds import Fold
+from fdrd.protocols.folds import load_folds
 from fdrd.training import workers
 from fdrd.training.network import Network
+from fdrd.training.saving import restored, weights_file
 from fdrd.training.study import Study
 
 PART = 512
 
 
-def write_features(stage: Stage, study: Study, folds: list[Fold], networks: list[Network]) -> None:
+def write_features(stage: Stage, study: Study, weights: Path, new: Callable[[], Network]) -> None:
     """Workers share out parts of the pictures, and a later attempt keeps the finished parts."""
     stage.hardware, views = study.device.describe(), 1 + stage.params["post"]["mirror"]
-    networks, count = [network.to(study.device.place) for network in networks], len(study.manifest)
+    folds, count = load_folds(layout.ROUNDS), len(study.manifest)
+    networks = [restored(new(), weights_file(weights, fold)).to(study.device.place) for fold in folds]
     parts = {stage.scratch / f"part-{rows[0]}.npy": rows for rows in blocks_of(np.arange(count), PART)}
     with workers.together():
         wanted = [part for part in workers.my_share(list(parts)) if not part.exists()]

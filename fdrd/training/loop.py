@@ -47,6 +47,12 @@ class Plan:
     schedule: Schedule
     shards: int = 1  # parts of a batch; if several, the workers share them out
 
+    @classmethod
+    def of_steps(cls, name: str, seed: int, steps: int, lr: float) -> "Plan":
+        """For data so small that a pass over it is no useful epoch. An epoch is then up to 250 steps."""
+        epochs = math.ceil(steps / 250)
+        return cls(name, seed, epochs, math.ceil(steps / epochs), lr, "cosine")
+
     def checkpoint(self, folder: Path) -> Path:
         return folder / f"{self.name.replace(' ', '-')}.checkpoint"
 

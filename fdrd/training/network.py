@@ -64,7 +64,8 @@ class Network(nn.Module):
         blocks = backbone.fused() if params.fold_norm else copy.deepcopy(backbone.blocks).eval()
         with torch.no_grad():
             self.map_shape = blocks(torch.zeros(1, 3, size, size)).shape[1:]
-        self.params, self.cached, self.detail_blocks = params, cached, backbone.detail_blocks
+        self.params, self.size, self.cached = params, size, cached
+        self.detail_blocks = backbone.detail_blocks
         frozen = max(params.frozen, cached)
         self.trunk = blocks[:frozen].requires_grad_(False)
         self.body = blocks[frozen:]
@@ -86,9 +87,12 @@ class Network(nn.Module):
 
     def tuned(self, frozen: Tensor, modality: Tensor) -> tuple[Tensor, Tensor]:
         """The last map, and the one that gives the detail. That is `frozen` if it lies in the trunk."""
+        return self.through(self.body, frozen)
+
+    def through(self, body: nn.Sequential, frozen: Tensor) -> tuple[Tensor, Tensor]:
         early = max(self.detail_blocks - len(self.trunk), 0)
-        detail = self.body[:early](frozen)
-        return self.body[early:](detail), detail
+        detail = body[:early](frozen)
+        return body[early:](detail), detail
 
     def identity(self, maps: Tensor, modality: Tensor) -> Tensor:
         head = self.decomposition

@@ -1,0 +1,1 @@
+"""Rows beside the main run: rival methods, variants of FDRD, and features from elsewhere."""

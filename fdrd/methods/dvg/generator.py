@@ -1,0 +1,132 @@
+"""Training the generator on the people who have both modalities."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from fdrd.core.arrays import RowFile
+from fdrd.core.errors import UserError
+from fdrd.core.stage import Stage
+from fdrd.losses.distributions import binary_loss, held, kl_to_standard_normal
+from fdrd.methods.dvg.autoencoder import DualAutoencoder, as_backbone_input, discriminator
+from fdrd.methods.dvg.params import GeneratorParams
+from fdrd.networks.backbone import Backbone, pool
+from fdrd.protocols.folds import Fold
+from fdrd.tracking import Run
+from fdrd.training.batches import Batch, seed_of, take
+from fdrd.training.loop import Method, Plan, Trainer
+from fdrd.training.rounds import Step
+from fdrd.training.saving import train_and_save, weights_file
+from fdrd.training.study import Study
+
+
+class Judge(nn.Module):
+    """The untuned backbone, which says whom a picture shows."""
+
+    def __init__(self, backbone: Backbone, size: int, dtype: torch.dtype, fused: bool = True) -> None:
+        super().__init__()
+        self.blocks, self.size, self.dtype = backbone.fused() if fused else backbone.blocks, size, dtype
+        self.head = nn.Sequential(backbone.projection, backbone.norm)
+        self.requires_grad_(False).eval()
+
+    def train(self, mode: bool = True) -> "Judge":
+        return super().train(False)
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        maps = self.blocks(as_backbone_input(pictures, self.size).to(self.dtype))
+        return functional.normalize(self.head(pool(maps)).float())
+
+
+class Generation(Method):
+    """A batch's inputs are pairs, and its samples are (pair, modality) places in `identities`."""
+
+    identities: Tensor  # what the judge makes of each training picture
+
+    def __init__(self, params: GeneratorParams, judge: nn.Module, identities: Tensor) -> None:
+        super().__init__()
+        self.params, self.judge = params, judge
+        self.autoencoder, self.discriminator = DualAutoencoder(params), discriminator(params.width)
+        self.register_buffer("identities", functional.normalize(identities), persistent=False)
+
+    def losses(self, batch: Batch) -> dict[str, Tensor]:
+        pairs, weights, judged = batch.inputs, self.params.weights, self.params.judged
+        mean, log_variance = self.autoencoder.encode(pairs)
+        deviation = (log_variance / 2).exp()
+        codes = (mean + deviation * torch.randn_like(mean)).flatten(1)
+        noise = torch.randn_like(mean[:judged, 0])
+        made = self.autoencoder.decoder(torch.cat([codes, noise.repeat(1, 2)]))
+        restored, new = made.split([len(pairs), judged])
+        terms = {
+            "reconstruction": (restored - pairs).square().sum((1, 2, 3)).mean() / 2,
+            "kl": kl_to_standard_normal(mean, log_variance),
+            "alignment": (mean.diff(dim=1).square() + deviation.diff(dim=1).square()).sum(2).mean() / 2,
+        }
+        if weights.identity_pair or weights.identity_reconstruction or weights.diversity:
+            features = self.judge(torch.cat([*restored[:judged].chunk(2, 1), new[:, 3:]])).unflatten(
+                0, (3, -1)
+            )
+            originals = self.identities[batch.samples[:judged].T]
+            apart = (features[2] - features[2].roll(1, 0)).square().sum(1)
+            terms |= {
+                "identity_pair": (features[0] - features[1]).square().sum(1).mean(),
+                "identity_reconstruction": (features[:2] - originals).square().sum((0, 2)).mean(),
+                "diversity": -(apart / (noise - noise.roll(1, 0)).abs().mean(1)).mean(),
+            }
+        if weights.adversarial:
+            terms["adversarial"] = binary_loss(held(self.discriminator, made), 1)
+        terms = {name: weight * term for name, term in terms.items() if (weight := getattr(weights, name))}
+        if weights.adversarial:
+            real, fake = self.discriminator(pairs), self.discriminator(made.detach())
+            terms["discriminator"] = binary_loss(real, 1) + binary_loss(fake, 0)
+        return terms
+
+
+def generator_trainer(
+    study: Study, fold: Fold, params: GeneratorParams, seed: int, fused: bool = True
+) -> Trainer:
+    """A pair is a picture of the first modality with any photo of that person, so poses need not match."""
+    rows, labels = fold.training_rows(study.manifest), fold.training_labels(study.manifest)
+    photo = study.manifest.modality[rows] == 1
+    firsts = np.flatnonzero(~photo & np.isin(labels, labels[photo]))
+    if len(np.unique(labels[firsts])) < 2:
+        raise UserError(
+            f"DVG learns from people who train in both modalities, and {fold.name} has fewer than two. "
+            "Set split.protocol to paired, or use FDRD, which needs no pairs."
+        )
+    photos = np.flatnonzero(photo)[np.argsort(labels[photo], kind="stable")]
+    begins, ends = (np.searchsorted(labels[photos], labels, side) for side in ("left", "right"))
+    plan = Plan.of_steps(f"generator {fold.name}", seed, params.steps, params.lr)
+    torch.manual_seed(seed_of(seed, plan.name))
+    judge = Judge(study.backbone, study.size, study.device.dtype, fused)
+    method = Generation(params, judge, torch.from_numpy(RowFile(study.untuned / "embedding.npy")[rows]))
+
+    def batch(step: int, shard: int) -> Batch:
+        chosen = firsts[take(len(firsts), step * params.batch, params.batch, seed_of(seed, plan.name))]
+        partners = photos[
+            begins[chosen] + (torch.rand(len(chosen)).numpy() * (ends - begins)[chosen]).astype(int)
+        ]
+        samples = np.column_stack([chosen, partners])
+        pixels = torch.from_numpy(study.crops.rows[rows[samples.ravel()]]).to(study.device.place)
+        small = functional.interpolate(
+            pixels.permute(0, 3, 1, 2) / 255, params.size, mode="bilinear", antialias=True
+        )
+        pairs = small.reshape(len(samples), 6, params.size, params.size).contiguous(
+            memory_format=torch.channels_last
+        )
+        return Batch(pairs, torch.from_numpy(samples).to(study.device.place))
+
+    return Trainer(method, batch, plan, study.device)
+
+
+def generator_step(stage: Stage, study: Study, folder: Path) -> Step:
+    params = GeneratorParams.parse(stage.params)
+
+    def train(fold: Fold, weights: Path, run: Run) -> None:
+        trainer = generator_trainer(study, fold, params, stage.params["train"]["seed"])
+        train_and_save(trainer, weights, stage.scratch, run.log)
+
+    return "generator", partial(weights_file, folder), train

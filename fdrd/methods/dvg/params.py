@@ -1,0 +1,38 @@
+"""The generator's params. params.yaml says what each one means."""
+
+from typing import Literal, Self
+
+from pydantic import Field, NonNegativeFloat, model_validator
+
+from fdrd.core.params import Params
+
+
+class GeneratorWeights(Params):
+    reconstruction: NonNegativeFloat
+    kl: NonNegativeFloat
+    alignment: NonNegativeFloat
+    identity_pair: NonNegativeFloat
+    identity_reconstruction: NonNegativeFloat
+    diversity: NonNegativeFloat
+    adversarial: NonNegativeFloat
+
+
+class GeneratorParams(Params):
+    section = "dvg_generator"
+
+    size: Literal[16, 32, 64, 128, 256]
+    width: int = Field(ge=4, le=128)
+    latent: int = Field(ge=1, le=1024)
+    steps: int = Field(ge=1)
+    lr: float = Field(gt=0)
+    batch: int = Field(ge=2, le=1024)
+    judged: int = Field(ge=2)
+    weights: GeneratorWeights
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if self.judged > self.batch:
+            raise ValueError("`judged` must not exceed `batch`")
+        if not any(self.weights.model_dump().values()):
+            raise ValueError("every weight is 0")
+        return self

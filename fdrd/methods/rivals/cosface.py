@@ -1,0 +1,22 @@
+"""CosFace: a margin on the right person's cosine."""
+
+from pydantic import NonNegativeFloat, PositiveFloat
+
+from fdrd.training.rival import Rival, RivalSettings, Seen
+from fdrd.training.tuning import Terms
+
+
+class CosFace(Rival):
+    class Settings(RivalSettings):
+        scale: PositiveFloat
+        margin: NonNegativeFloat
+
+    settings: Settings
+    uses_cosines = True
+
+    def terms(self, seen: Seen) -> Terms:
+        scale, margin = self.settings.scale, self.settings.margin
+        return {"identity": self.classify(seen.identity, seen.labels, seen.modality, scale, margin)}
+
+
+METHOD = CosFace

@@ -1,0 +1,80 @@
+"""One method's scores over rounds, and its difference from another's."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fdrd.core.errors import UserError
+from fdrd.core.files import read_json
+from fdrd.evaluation.statistics import paired_difference, paired_rounds
+from fdrd.reporting.formats import Table
+from fdrd.reporting.published import published, title
+
+
+@dataclass(frozen=True)
+class Row:
+    rounds: dict[str, dict[str, dict[str, Any]]]  # round -> direction -> figure
+    splits: dict[str, str]  # round -> fingerprint
+
+    @classmethod
+    def of_scores(cls, scores: dict[str, Any], features: str = "model") -> "Row":
+        return cls({name: rows[features] for name, rows in scores["rounds"].items()}, scores["splits"])
+
+    @classmethod
+    def of_result(cls, file: Path, features: str = "model") -> "Row":
+        try:
+            result = read_json(file)
+            return cls.of_scores(
+                {"rounds": result["per_round"], "splits": result.get("splits", {})}, features
+            )
+        except (ValueError, KeyError, TypeError):
+            raise UserError(f"{file} is not a result file. Name one that `fdrd save` wrote.") from None
+
+    @property
+    def directions(self) -> list[str]:
+        return list(next(iter(self.rounds.values()), []))
+
+    def only(self, names: list[str]) -> "Row":
+        return Row({name: self.rounds[name] for name in names}, {name: self.splits[name] for name in names})
+
+    def values(self, way: str, figure: str) -> list[Any]:
+        if not all(figure in scores.get(way, {}) for scores in self.rounds.values()):
+            raise UserError(f"{figure} of {way} is not among the figures. Try rank1, auc or vr_at_far_01.")
+        return [scores[way][figure] for scores in self.rounds.values()]
+
+    def text(self, way: str, figure: str = "rank1") -> str:
+        """The mean, with the sample deviation if there are several rounds."""
+        values = self.values(way, figure)
+        return f"{np.mean(values):.1f}" + (f" ± {np.std(values, ddof=1):.1f}" if len(values) > 1 else "")
+
+
+def difference_text(row: Row, other: Row, way: str, figure: str = "rank1") -> str:
+    shared = paired_rounds(row.splits, other.splits)
+    found = paired_difference(*(x.only(shared).values(way, figure) for x in (row, other)))
+    interval = "one round" if found["low"] is None else "{low:+.1f} to {high:+.1f}".format(**found)
+    return f"{found['mean']:+.1f} ({interval})"
+
+
+def arrow(way: str) -> str:
+    return way.replace("_to_", " → ")
+
+
+def comparison(rows: dict[str, Row], reference: Row, dataset: str = "", figure: str = "rank1") -> Table:
+    """Each row's figure and its difference from `reference`, and the paper's if it has that `dataset`."""
+    ways = reference.directions
+    header = ["", "rounds", *(text for way in ways for text in (arrow(way), "difference"))]
+    body = []
+    for name, row in rows.items():
+        cells = [title(name), str(len(row.rounds))]
+        for way in ways:
+            cells += [
+                row.text(way, figure),
+                "" if row is reference else difference_text(row, reference, way, figure),
+            ]
+        body.append(cells)
+    printed = [published(name, dataset) for name in rows]
+    if any(printed):
+        return Table([*header, "as published"], [[*cells, x] for cells, x in zip(body, printed, strict=True)])
+    return Table(header, body)

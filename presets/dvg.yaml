@@ -1,0 +1,3 @@
+# DVG instead of FDRD, on people who train in both modalities.
+method: {fdrd: [], dvg: [dvg]}
+split: {protocol: paired, rounds: 3}

@@ -1,0 +1,5 @@
+# Tufts thermal faces in data.source: 50 people train. Name a file in align.landmarks.
+include: real
+data: {name: tufts, photos: auto}
+align: {detector: landmarks}
+split: {protocol: paired, train_people: 50, verify: pictures}

@@ -1,0 +1,2 @@
+# Table II, BL+CL+DRD+CVAE.
+model: {structure: drd, cvae: true, two_stage: false}

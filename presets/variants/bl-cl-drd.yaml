@@ -1,0 +1,2 @@
+# Table II, BL+CL+DRD.
+model: {structure: drd, cvae: false, two_stage: false}

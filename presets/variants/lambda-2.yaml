@@ -1,0 +1,2 @@
+# Restore with twice the modality feature in stage 2.
+stage2: {lambda: 2}

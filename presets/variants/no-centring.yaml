@@ -1,0 +1,2 @@
+# Each modality's mean stays in the features.
+post: {centre: false}

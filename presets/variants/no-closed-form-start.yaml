@@ -1,0 +1,2 @@
+# Start the new layers at random.
+model: {closed_form_start: false}

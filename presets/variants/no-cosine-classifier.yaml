@@ -1,0 +1,2 @@
+# The paper's linear classifier, with distances between raw features.
+loss: {classifier: linear}

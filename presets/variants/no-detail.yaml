@@ -1,0 +1,2 @@
+# Identity features alone.
+post: {detail: 0}

@@ -1,0 +1,2 @@
+# Batch norm trains.
+model: {fold_norm: false}

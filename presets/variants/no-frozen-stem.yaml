@@ -1,0 +1,2 @@
+# Every block trains. Has no effect on cached blocks.
+model: {frozen: 0}

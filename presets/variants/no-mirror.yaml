@@ -1,0 +1,2 @@
+# Features of the picture alone, without its mirror image.
+post: {mirror: false}

@@ -1,0 +1,2 @@
+# Features are not whitened after training.
+post: {whiten: false}

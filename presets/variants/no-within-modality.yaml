@@ -1,0 +1,2 @@
+# One softmax over everybody.
+loss: {within_modality: false}

@@ -1,0 +1,3 @@
+# WebCaricature, from the archive or folder in data.source.
+include: real
+data: {name: webcaricature, photos: auto}
