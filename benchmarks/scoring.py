@@ -8,8 +8,8 @@ from fdrd.evaluation.matching import Centres
 from fdrd.evaluation.rounds import score_fold
 from fdrd.evaluation.vectors import Floats, unit
 from fdrd.inference.gallery import Index
+from fdrd.protocols.drawn import SplitParams, drawn_rounds
 from fdrd.protocols.folds import Fold
-from fdrd.protocols.unpaired import SplitParams, unpaired_rounds
 
 PEOPLE, CARICATURES, PHOTOS, WIDTH = 204, 4789, 6549, 512
 
@@ -22,7 +22,7 @@ def _study() -> tuple[Floats, Manifest, list[Fold]]:
     return (
         unit(features.astype(np.float32)),
         manifest,
-        unpaired_rounds(manifest, SplitParams(rounds=10, seed=0, only=[])),
+        drawn_rounds(manifest, SplitParams(rounds=10, seed=0, only=[])),
     )
 
 

@@ -47,7 +47,9 @@ class Project:
 
     def repro(self, *arguments, **options):
         """The stages that ran."""
-        return re.findall(r"Running stage '(\w+)'", self.run("dvc", "repro", *arguments, **options).stdout)
+        return re.findall(
+            r"Running stage '(.+?)(?:@fdrd|@dvg)?'", self.run("dvc", "repro", *arguments, **options).stdout
+        )
 
     def set(self, settings, *presets):
         self.run("fdrd", "preset", *presets, *(f"--set={key}={value}" for key, value in settings.items()))

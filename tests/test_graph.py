@@ -9,28 +9,34 @@ from importlib.metadata import packages_distributions
 import pytest
 import yaml
 
-from fdrd.core.params import read_params
+from fdrd.core.params import flatten, read_params
 from tests.closure import ROOT, closure
 
-STAGES = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
+ENTRIES = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
+STAGES = {name: entry.get("do", entry) for name, entry in ENTRIES.items()}
 
 
 @pytest.mark.parametrize("name", STAGES)
 def test_a_stage_depends_on_exactly_the_code_that_it_imports(name):
     listed = set()
     for dep in STAGES[name]["deps"]:
-        if dep.startswith(("fdrd/", "stages/")):
-            files = (ROOT / dep).rglob("[!_]*.py") if (ROOT / dep).is_dir() else [ROOT / dep]
+        if dep.startswith(("fdrd/", "stages/")) and not dep.endswith(".html"):
+            files = (
+                (ROOT / dep).rglob("[!_]*.py")
+                if (ROOT / dep).is_dir()
+                else ROOT.glob(dep.replace("${item}", "[!_]*"))
+            )
             listed |= {file.relative_to(ROOT).as_posix() for file in files}
     imported = closure(f"stages/{name}.py")
     assert imported <= listed
     assert {file for file in listed - imported if not file.startswith("fdrd/core/")} == set()
 
 
-def test_every_param_section_belongs_to_a_stage():
+def test_every_param_belongs_to_a_stage():
     """The other way round needs no test: a stage is handed only the params that it lists."""
-    listed = {key for stage in STAGES.values() for key in stage.get("params", []) if "." not in key}
-    assert listed == set(read_params(ROOT / "params.yaml"))
+    listed = {key for stage in STAGES.values() for key in stage.get("params", [])}
+    for key in flatten(read_params(ROOT / "params.yaml")):
+        assert any(f"{key}.".startswith(f"{x.removesuffix('.${item}')}.") for x in listed), key
 
 
 def test_every_imported_package_is_a_declared_dependency():

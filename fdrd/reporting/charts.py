@@ -31,7 +31,7 @@ def _chart(svg: io.BytesIO, title: str) -> Iterator[Axes]:
     """As wide as a phone, with the legend under the axes."""
     with matplotlib.rc_context(STYLE):
         figure = Figure((4, 3.8), layout="constrained")
-        yield (axes := figure.add_subplot(title=title))
+        yield figure.add_subplot(title=title)
         figure.legend(loc="outside lower center", ncols=2)
         figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
 

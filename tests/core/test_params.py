@@ -3,7 +3,7 @@ import pytest
 from fdrd.core.errors import UserError
 from fdrd.core.params import read_params
 from fdrd.methods.fdrd.params import PhaseParams
-from fdrd.protocols.unpaired import SplitParams
+from fdrd.protocols.drawn import SplitParams
 
 
 def test_a_rate_as_dvc_writes_it_is_a_number(tmp_path):

@@ -7,9 +7,10 @@ from PIL import Image
 
 from fdrd.core.errors import UserError
 from fdrd.datasets.archives import as_folder
-from fdrd.datasets.sets.cavi import fetch_cavi, list_cavi
 from fdrd.datasets.cleaning import clean
 from fdrd.datasets.folder import list_folder
+from fdrd.datasets.request import Request
+from fdrd.datasets.sets.cavi import fetch_cavi, list_pictures
 
 
 def write(root, files):
@@ -48,7 +49,7 @@ OWN = {"cartoons/007/a.PNG": 1, "cartoons/NA/a.jpg": 2, "Portraits/007/a.png": 3
 
 def test_cavis_quirks(tmp_path):
     write(tmp_path / "CaVINet-master/CaVI_Dataset", CAVI)
-    manifest, counts = cleaned(list_cavi(tmp_path))
+    manifest, counts = cleaned(list_pictures(Request(tmp_path, "data.source", None, tmp_path)))
     assert manifest.people == ["arvind_kejriwal", "vladimir_putin", "will_smith"]
     assert sorted(zip(manifest.person, manifest.modality, strict=True)) == [
         (p, m) for p in range(3) for m in (0, 1)
@@ -64,7 +65,11 @@ def test_cavis_quirks(tmp_path):
 
 
 def test_the_real_cavi_cleans_to_the_known_counts(shared, tmp_path):
-    manifest, _ = cleaned(list_cavi(as_folder(shared / "data/cavi_reduced.zip", tmp_path)))
+    manifest, _ = cleaned(
+        list_pictures(
+            Request(as_folder(shared / "data/cavi_reduced.zip", tmp_path), "data.source", None, tmp_path)
+        )
+    )
     assert (len(manifest.people), len(manifest), manifest.modality.sum()) == (204, 4789 + 6549, 6549)
 
 

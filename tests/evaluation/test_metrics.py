@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,12 +9,12 @@ from sklearn import metrics as sk
 from sklearn.cluster import KMeans
 
 from fdrd.evaluation.matching import Centres, kmeans
-from fdrd.evaluation.metrics import identification, ranks, verification
+from fdrd.evaluation.metrics import ROC_FARS, identification, ranks, verification
 from fdrd.evaluation.rounds import fit_post, score_fold, summarise
 from fdrd.evaluation.statistics import paired_difference
 from fdrd.evaluation.vectors import unit
-from fdrd.evaluation.whitening import PostParams, within_whitener
-from fdrd.protocols.unpaired import SplitParams, unpaired_rounds
+from fdrd.evaluation.whitening import PostParams, PostProcessing, within_whitener
+from fdrd.protocols.drawn import SplitParams, drawn_rounds
 from tests.manifests import manifest_of
 
 RANDOM = st.integers(0, 10**6).map(np.random.default_rng)
@@ -44,8 +46,11 @@ def test_verification_agrees_with_scikit_learn_even_with_ties(random, decimals):
         "auc": 100 * sk.roc_auc_score(same, scores.ravel()),
         "vr_at_far_1": 100 * true[false <= 0.01].max(),
         "vr_at_far_01": 100 * true[false <= 0.001].max(),
+        "vr_at_far_001": 100 * true[false <= 0.0001].max(),
     }
-    assert verification(scores, truth) == pytest.approx(expected)
+    found = verification(scores.ravel(), same == 1)
+    assert found.pop("roc") == pytest.approx([100 * true[false <= far].max() for far in ROC_FARS])
+    assert found == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("value", [0, np.nan])
@@ -94,7 +99,7 @@ def test_the_whitener_inverts_the_shrunk_within_person_covariance():
 def study():
     random, manifest = np.random.default_rng(0), manifest_of([(10, 10)] * 100)
     features = unit(random.normal(size=(100, 32))[manifest.person] + 0.5 * random.normal(size=(2000, 32)))
-    return features, unpaired_rounds(manifest, SplitParams(rounds=1, seed=0, only=[]))[0], manifest
+    return features, drawn_rounds(manifest, SplitParams(rounds=1, seed=0, only=[]))[0], manifest
 
 
 def test_shuffled_gallery_labels_give_chance(study):
@@ -109,13 +114,57 @@ def test_shuffled_gallery_labels_give_chance(study):
 
 def test_post_processing_is_blind_to_probes(study):
     features, fold, manifest = study
-    params = PostParams(mirror=False, centre=True, whiten=True, shrinkage=1)
-    before = fit_post(features, fold, manifest, params)
+    params = PostParams(mirror=False, centre=True, whiten=True, shrinkage=1, detail=0.8, width=20)
+    parts, kept = np.split(features, 2, axis=1), np.split(features.copy(), 2, axis=1)
+    before = fit_post(parts, fold, manifest, params)(kept, manifest.modality)
     for trial in fold.trials(manifest):
         features[trial.probes] = 1
-    after = fit_post(features, fold, manifest, params)
-    assert (before.means == after.means).all()
-    assert (before.matrix == after.matrix).all()
+    assert before.shape == (len(manifest), 20)
+    assert (fit_post(parts, fold, manifest, params)(kept, manifest.modality) == before).all()
+
+
+def test_detail_counts_by_the_square_of_its_weight(study):
+    features, fold, manifest = study
+    parts = np.split(features, 2, axis=1)
+
+    def cosines(parts, detail):
+        params = PostParams(
+            mirror=False, centre=True, whiten=True, shrinkage=1, detail=detail, detail_shrinkage=1
+        )
+        processed = fit_post(parts, fold, manifest, params)(parts, manifest.modality)[:50]
+        return processed @ processed.T
+
+    expected = (cosines(parts, 0) + 0.25 * cosines(parts[1:], 0)) / 1.25
+    assert cosines(parts, 0.5) == pytest.approx(expected, abs=1e-5)
+
+
+def test_narrowing_from_few_pictures_keeps_the_identity_features():
+    random, params = (
+        np.random.default_rng(0),
+        PostParams(mirror=False, centre=False, whiten=False, shrinkage=1, detail=1, width=24),
+    )
+    parts = [random.normal(size=(4, width)).astype(np.float32) for width in (20, 100)]
+    post = PostProcessing.fit(parts, np.arange(4), np.arange(4) % 2, params)
+    assert np.square(post.directions[:20]).sum(axis=1) == pytest.approx(1, abs=1e-3)
+
+
+def test_pictures_are_verified_in_all_pairs_or_in_listed_ones(study):
+    features, fold, manifest = study
+    features = unit(features + np.random.default_rng(1).normal(size=features.shape) * 0.3)
+    trial, person = fold.trials(manifest)[0], manifest.person
+    every = np.array([(a, b) for a in trial.probes[::9] for b in trial.gallery[::9]])
+    lists = {
+        "caricature": {
+            "probes": list(map(str, trial.probes[::9])),
+            "gallery": list(map(str, trial.gallery[::9])),
+        }
+    }
+    for pairs, named in ((every, "all"), (every[::3], every[::3].astype(str).tolist())):
+        listed = replace(fold, probe={"caricature": fold.probe["caricature"]}, lists=lists, pairs=named)
+        expected = sk.roc_auc_score(np.equal(*person[pairs.T]), features[pairs.T].prod(0).sum(1))
+        assert score_fold(features, listed, manifest, 3)[trial.name]["auc"] == pytest.approx(
+            100 * expected, abs=0.01
+        )
 
 
 def test_the_summary_gives_the_mean_and_sample_deviation(study):

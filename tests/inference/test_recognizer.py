@@ -16,13 +16,14 @@ from fdrd.core.manifest import Manifest
 from fdrd.core.packed import Packed
 from fdrd.core.params import read_params
 from fdrd.datasets.demo import draw
-from fdrd.evaluation.rounds import fit_post
-from fdrd.evaluation.whitening import PostParams
+from fdrd.evaluation.scorer import Scorer
 from fdrd.inference.gallery import Gallery
+from fdrd.methods.fdrd.modules import Decomposition
 from fdrd.methods.fdrd.params import ModelParams
-from fdrd.methods.fdrd.study import Study, weights_file
 from fdrd.protocols.folds import load_folds
 from fdrd.training.device import Device
+from fdrd.training.saving import restored, weights_file
+from fdrd.training.study import Study
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 BLANK = np.full((90, 90, 3), 200, np.uint8)
@@ -97,16 +98,17 @@ def test_the_exported_graph_gives_torchs_features_at_any_batch_size(recognizer, 
         read_params(trained.root / "params.yaml"),
     )
     (fold,), manifest = load_folds(trained.root / layout.FINAL_FOLD), study.manifest
-    network = study.network(
-        ModelParams.parse(params), weights_file(trained.root / layout.FINAL_WEIGHTS, fold)
+    weights = weights_file(trained.root / layout.FINAL_WEIGHTS, fold)
+    network, scorer = (
+        restored(study.network(ModelParams.parse(params), Decomposition), weights),
+        Scorer(params, trained.root),
     )
-    raw = np.concatenate(list(study.embed([network], np.arange(len(manifest)), 2)))[:, 0]
-    expected = fit_post(raw, fold, manifest, PostParams.parse(params))(raw, manifest.modality)
+    expected = scorer.processed(scorer.parts(study.embed_all(network, 2)), fold)
     recognizer.export(tmp_path / "model.onnx")
     graph = onnxruntime.InferenceSession(tmp_path / "model.onnx")
     for rows in (np.arange(1), np.arange(0, len(manifest), 7)):
         features, told = graph.run(
-            None, {"crops": study.inputs.rows[rows], "modality": np.full(len(rows), -1)}
+            None, {"crops": study.crops.rows[rows], "modality": np.full(len(rows), -1)}
         )
         assert (told == manifest.modality[rows]).all()
         assert (features * expected[rows]).sum(1).min() > 0.999

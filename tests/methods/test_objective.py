@@ -7,12 +7,15 @@ import torch
 from torch.distributions import Normal, kl_divergence
 
 from fdrd.core.params import lookup, read_params
-from fdrd.methods.fdrd.network import Network
+from fdrd.methods.fdrd.modules import Decomposition
 from fdrd.methods.fdrd.objective import Fdrd
 from fdrd.methods.fdrd.params import Recipe
 from fdrd.networks.backbones.tiny import Tiny
 from fdrd.project.presets import overlay
 from fdrd.training.batches import Batch
+from fdrd.training.closed_form import ClosedForm
+from fdrd.training.network import Network
+from fdrd.training.tuning import Task
 from tests.closure import ROOT
 
 LABELS, MODALITY = torch.tensor([0, 1, 1, 2, 3, 3]), torch.tensor([0, 0, 0, 1, 1, 1])
@@ -35,7 +38,11 @@ def build(monkeypatch):
                 lookup(params, section)[field] = value
         torch.manual_seed(0)
         recipe = Recipe.parse(params)
-        fdrd = Fdrd(Network(Tiny(), 32, recipe.model, 0), LABELS, MODALITY, recipe)
+        closed = ClosedForm.fit(
+            torch.rand(6, 96).numpy(), LABELS.numpy(), MODALITY.numpy(), torch.randn(64, 96), 64
+        )
+        task = Task(LABELS, MODALITY, closed, recipe.loss.within_modality, True)
+        fdrd = Fdrd(Network(Tiny(), 32, recipe.model, 0, Decomposition), task, recipe)
         fdrd.centres.normal_()
         fdrd.teacher.normal_()
         return fdrd, Batch(3 * torch.randn(6, 3, 32, 32), torch.arange(6))

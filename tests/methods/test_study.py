@@ -5,15 +5,17 @@ import pytest
 import torch
 
 from fdrd.core import layout
-from fdrd.core.arrays import RowFile
 from fdrd.core.params import read_params
 from fdrd.evaluation.rounds import score_fold
 from fdrd.evaluation.vectors import unit
+from fdrd.methods.fdrd.modules import Decomposition
 from fdrd.methods.fdrd.params import PhaseParams, Recipe
-from fdrd.methods.fdrd.study import Study, train_and_save, weights_file
+from fdrd.methods.fdrd.phases import trainer_of
 from fdrd.protocols.folds import load_folds
-from fdrd.training.batches import CachedMaps, Crops
+from fdrd.training.batches import Crops
 from fdrd.training.device import Device
+from fdrd.training.saving import restored, train_and_save, weights_file
+from fdrd.training.study import Study
 from fdrd.training.untuned import write_untuned
 
 PHASE = PhaseParams.model_validate({"epochs": 1, "lr": 0.01, "lambda": 1})
@@ -31,25 +33,25 @@ def setting(trained):
 
 
 def features(study, model, weights):
-    network = study.network(model, weights)
-    return unit(np.concatenate(list(study.embed([network], np.arange(len(study.manifest)), 2)))[:, 0])
+    network = restored(study.network(model, Decomposition), weights).to(study.device.place)
+    return unit(study.embed_all(network, 2).mean(1, dtype=np.float32))
 
 
 def test_scrambling_the_probes_leaves_the_weights_unchanged(setting, tmp_path):
     study, fold, recipe = setting
 
     def weights_after_scrambling(rows):
-        crops = np.load(study.inputs.rows.path)
+        crops = np.load(study.crops.rows.path)
         crops[rows] = np.random.default_rng(0).integers(256, size=crops[rows].shape)
         np.save(tmp_path / "crops.npy", crops)
         inputs = Crops(tmp_path / "crops.npy", PLAIN)
         write_untuned(tmp_path, study.backbone, inputs, 0)
         changed, weights = (
-            replace(study, inputs=inputs, untuned=RowFile(tmp_path / "pooled.npy")),
+            replace(study, crops=inputs, untuned=tmp_path),
             tmp_path / "w",
         )
         for stage, earlier in ((1, None), (2, weights)):
-            train_and_save(changed.trainer(fold, recipe, stage, PHASE, earlier), weights, tmp_path, print)
+            train_and_save(trainer_of(changed, fold, recipe, stage, PHASE, earlier), weights, tmp_path, print)
         return weights.read_bytes()
 
     untouched = weights_after_scrambling([])
@@ -59,12 +61,13 @@ def test_scrambling_the_probes_leaves_the_weights_unchanged(setting, tmp_path):
     assert weights_after_scrambling(fold.training_rows(study.manifest)[:1]) != untouched
 
 
-def test_a_cached_trunk_gives_the_features_of_the_uncached_one(setting, tmp_path):
+@pytest.mark.parametrize("cut", [2, 4, 5])  # before, at and after the block that gives the detail
+def test_a_cached_trunk_gives_the_features_of_the_uncached_one(setting, tmp_path, cut):
     study, fold, recipe = setting
-    write_untuned(tmp_path, study.backbone, study.inputs, 2)
-    cached = replace(study, inputs=CachedMaps(tmp_path / "trunk.npy", PLAIN), cached=2)
-    train_and_save(cached.trainer(fold, recipe, 1, PHASE, None), tmp_path / "w", tmp_path, print)
-    frozen = recipe.model.model_copy(update={"frozen": 2})
+    write_untuned(tmp_path, study.backbone, study.crops, cut)
+    cached = replace(study, untuned=tmp_path, cached=cut)
+    train_and_save(trainer_of(cached, fold, recipe, 1, PHASE, None), tmp_path / "w", tmp_path, print)
+    frozen = recipe.model.model_copy(update={"frozen": cut})
     cosines = (features(cached, recipe.model, tmp_path / "w") * features(study, frozen, tmp_path / "w")).sum(
         1
     )
@@ -80,3 +83,9 @@ def test_the_machines_best_path_scores_as_float32_on_a_cpu_does(setting, trained
     assert (plain * fast).sum(1).min() > 0.995
     for a, b in zip(*(score_fold(x, fold, study.manifest, 3).values() for x in (plain, fast)), strict=True):
         assert a["auc"] == pytest.approx(b["auc"], abs=0.3)
+
+
+def test_with_one_stage_the_first_has_the_losses_of_the_second(setting):
+    study, fold, recipe = setting
+    single = replace(recipe, model=recipe.model.model_copy(update={"two_stage": False}))
+    assert [trainer_of(study, fold, x, 1, PHASE, None).method.swap for x in (recipe, single)] == [False, True]

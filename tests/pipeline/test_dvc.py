@@ -30,7 +30,9 @@ def test_outputs_share_their_disk_space_with_the_cache(trained):
 
 def test_a_new_lambda_reruns_stage_2_onwards_and_shows_in_diffs_and_plots(project):
     out = project.run("dvc", "exp", "run", "-n", "half", "-S", "stage2.lambda=0.5").stdout
-    assert set(re.findall(r"Running stage '(\w+)'", out)) == {
+    assert set(re.findall(r"Running stage '(\w+)", out)) == {
+        "views",
+        "report",
         "stage2",
         "embed",
         "evaluate",
@@ -107,5 +109,5 @@ def test_a_co_author_who_pulls_retrains_nothing(project, tmp_path):
     clone.set({"stage2.lambda": 2})
     stale = clone.run("python", "-m", "fdrd.project.freshness", status=1).stderr
     assert "evaluate: fdrd/evaluation/metrics.py" in stale
-    assert "stage2: params.yaml" in stale
+    assert "stage2@fdrd: params.yaml" in stale
     assert "stage1" not in stale

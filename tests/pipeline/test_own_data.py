@@ -37,6 +37,7 @@ def test_unpaired_data_trains_a_usable_model_whose_accuracy_is_not_measured(proj
     recognizer = Recognizer(project.root / "models/final", demo=True)
     assert recognizer.card.calibration["unseen_in_training"]
     assert recognizer.verify(draw(50, "photo", 0), draw(50, "photo", 0)).same
+    assert "Not measured" in (project.root / "data/report/index.html").read_text()
     assert "not measured" in project.refuses("fdrd", "save", "run")
 
 
@@ -76,7 +77,7 @@ def test_a_corrupt_archive_leaves_no_output(project, tmp_path):
 )
 def test_other_recipes_run_through_to_a_bundle(project, presets, settings):
     project.set(settings | {"stage1.epochs": 1, "stage2.epochs": 1, "split.only": [1]}, *presets)
-    assert {"stage1", "bundle"} <= set(project.repro())
+    assert {"stage1", "bundle"} <= set(project.repro("bundle"))
     recognizer = Recognizer(project.root / "models/final", demo=True)
     own, other = (recognizer.verify(draw(1, "photo", 0), draw(person, "photo", 0)).score for person in (1, 2))
     assert own == pytest.approx(1)

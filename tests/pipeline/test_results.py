@@ -73,7 +73,8 @@ def test_the_wheel_makes_a_project_that_gives_the_same_results_afresh(trained, t
 
     project = Project(tmp_path / "study", python.parent).init()
     project.set(SMALL)
-    assert len(project.repro()) == 13
+    assert len(project.repro()) == 15
     assert project.contents("metrics") == trained.contents("metrics")
     assert project.contents("models/final") == trained.contents("models/final")
+    assert project.contents("data/report") == trained.contents("data/report")
     assert "not an empty folder" in project.refuses("fdrd", "init", ".")

@@ -5,12 +5,18 @@ from pathlib import Path
 import pytest
 
 from fdrd.alignment.install import AlignParams
+from fdrd.comparison.rivals import rival_named
+from fdrd.comparison.variants import changes_of, first_changed
+from fdrd.core import plugins
 from fdrd.core.errors import UserError
-from fdrd.core.params import read_params
-from fdrd.datasets.sources import DataParams
+from fdrd.core.params import assigned, read_params
+from fdrd.datasets.request import DataParams
+from fdrd.methods.dvg.params import GeneratorParams
+from fdrd.methods.dvg.recogniser import RecogniserParams
 from fdrd.methods.fdrd.params import Recipe
 from fdrd.pretraining.params import PretrainParams
 from fdrd.project import presets
+from fdrd.protocols.drawn import SplitParams
 from tests.closure import ROOT
 
 
@@ -35,7 +41,7 @@ def test_presets_combine_in_either_order_into_valid_params(names):
     presets.apply(list(names), [])
     params = read_params()
     assert DataParams.parse(params).name == names[1]
-    assert (AlignParams.parse(params).size == 160) == (PretrainParams.parse(params).mode == "load")
+    assert (params["align"]["size"] == 160) == (PretrainParams.parse(params).mode == "load")
     assert Recipe.parse(params).train.relative_steps == (names[0] != "paper")
     assert presets.apply(list(reversed(names)), []) == {}
 
@@ -54,3 +60,42 @@ def test_a_mistake_changes_nothing(names, settings):
     with pytest.raises(UserError):
         presets.apply(names, settings)
     assert Path("params.yaml").read_text() == before
+
+
+@pytest.mark.parametrize("name", [file.stem for file in sorted((ROOT / "presets").glob("*.yaml"))])
+def test_every_preset_gives_valid_params(name):
+    presets.apply(["cavi"], [])
+    presets.apply([name], [])
+    params = read_params()
+    plugins.load("fdrd.datasets.sets", DataParams.parse(params).name, "data.name")
+    for section in (AlignParams, SplitParams, Recipe, GeneratorParams, RecogniserParams):
+        section.parse(params | {"align": {k: v for k, v in params["align"].items() if k != "landmarks"}})
+    for variant in params["compare"]["variants"]:
+        Recipe.parse(assigned(params, changes_of(variant, params)))
+    for method in params["compare"]["methods"]:
+        assert rival_named(method).Settings.parse(params, f"rivals.{method}").lr > 0
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("split: {seed: 1}", "sets split.seed"),
+        ("- 1", "should hold params"),
+        ("stage2: {lamda: 2}", "sets stage2.lamda"),
+    ],
+)
+def test_a_variant_that_would_change_nothing_or_the_splits_is_refused(text, message):
+    Path("presets/variants/mine.yaml").write_text(text)
+    with pytest.raises(UserError, match=message):
+        changes_of("mine", {key: read_params()[key] for key in ("trunk", "stage2")})
+
+
+def test_a_variant_retrains_from_the_first_stage_that_it_changes():
+    changes = [
+        {"loss.scale": 1, "post.detail": 0},
+        {"stage2.lambda": 0},
+        {"post.mirror": True},
+        {"post.mirror": False},
+        {},
+    ]
+    assert list(map(first_changed, changes)) == [1, 2, 2, 3, 3]

@@ -1,0 +1,133 @@
+"""DVG's terms, worked one pair at a time, and its pairs on disk."""
+
+from collections import defaultdict
+
+import numpy as np
+import pytest
+import torch
+from scipy import linalg
+from torch.distributions import Normal, kl_divergence
+
+from fdrd.core.errors import UserError
+from fdrd.core.params import assigned
+from fdrd.methods.dvg.autoencoder import Decoder
+from fdrd.methods.dvg.generator import generator_trainer
+from fdrd.methods.dvg.measures import frechet_distance
+from fdrd.methods.dvg.pairs import Pairs, write_pairs
+from fdrd.methods.dvg.params import GeneratorParams, GeneratorWeights
+from fdrd.methods.dvg.recogniser import recogniser_trainer
+from fdrd.protocols.drawn import SplitParams, drawn_rounds
+
+TERMS = list(GeneratorWeights.model_fields)
+
+
+@pytest.fixture
+def paired(demo):
+    study, _, params = demo
+    fold = drawn_rounds(study.manifest, SplitParams(protocol="paired", rounds=1, seed=0, only=[]))[0]
+    settings = {f"dvg_generator.weights.{term}": 1 for term in TERMS}
+    return study, fold, assigned(params, settings | {"dvg_generator.batch": 4, "dvg_generator.judged": 4})
+
+
+def generation(study, fold, params):
+    trainer = generator_trainer(study, fold, GeneratorParams.parse(params), 0)
+    return trainer.method, trainer.batch(0, 0)
+
+
+def test_an_unpaired_split_is_refused_with_the_reason(demo):
+    with pytest.raises(UserError, match="people who train in both modalities"):
+        generation(*demo)
+
+
+def test_a_pair_is_one_training_person_in_the_two_modalities(paired):
+    study, fold, _ = paired
+    batch = generation(*paired)[1]
+    rows = fold.training_rows(study.manifest)[batch.samples]
+    assert (study.manifest.modality[rows] == [0, 1]).all()
+    assert (np.diff(study.manifest.person[rows]) == 0).all()
+    colours = study.crops.rows[rows[2]].mean((1, 2)).ravel() / 255
+    assert batch.inputs[2].mean((1, 2)).numpy() == pytest.approx(colours, abs=0.01)
+
+
+@torch.no_grad()
+def test_the_generators_terms_are_its_equations(paired):
+    method, batch = generation(*paired)
+    torch.nn.init.normal_(method.autoencoder.encoders[0][-1].bias)
+    torch.manual_seed(3)
+    got = method.losses(batch)
+    torch.manual_seed(3)
+    noise = torch.randn_like(method.autoencoder.encode(batch.inputs)[0])
+    prior, expected, new = torch.randn(4, noise.shape[2]), defaultdict(float), []
+    for n, pair in enumerate(batch.inputs):
+        mean, log_variance = (x[0] for x in method.autoencoder.encode(pair[None]))
+        deviation = log_variance.exp().sqrt()
+        restored = method.autoencoder.decoder((mean + deviation * noise[n]).view(1, -1))[0]
+        sampled = method.autoencoder.decoder.from_noise(prior[n][None])[0]
+        first, second = method.judge(restored.view(2, 3, 32, 32))
+        originals = method.identities[batch.samples[n]]
+        new.append(method.judge(sampled[None, 3:])[0])
+        expected["reconstruction"] += (restored - pair).square().sum() / 8
+        expected["kl"] += kl_divergence(Normal(mean, deviation), Normal(0, 1)).sum() / 8
+        expected["alignment"] += (mean[0].dist(mean[1]) ** 2 + deviation[0].dist(deviation[1]) ** 2) / 8
+        expected["identity_pair"] += first.dist(second) ** 2 / 4
+        expected["identity_reconstruction"] += (
+            first.dist(originals[0]) ** 2 + second.dist(originals[1]) ** 2
+        ) / 4
+        real, fake = (
+            method.discriminator(x).sigmoid() for x in (pair[None], torch.stack([restored, sampled]))
+        )
+        expected["adversarial"] -= fake.log().mean() / 4
+        expected["discriminator"] -= (real.log().mean() + (1 - fake).log().mean()) / 4
+    expected["diversity"] = (
+        -sum(new[n].dist(new[n - 1]) ** 2 / (prior[n] - prior[n - 1]).abs().mean() for n in range(4)) / 4
+    )
+    torch.testing.assert_close(got, dict(expected), rtol=2e-3, atol=1e-4)
+
+
+def test_each_term_trains_its_own_player(paired):
+    method, batch = generation(*paired)
+    for name, term in method.losses(batch).items():
+        method.zero_grad()
+        term.backward(retain_graph=True)
+        moved = {
+            key.partition(".")[0]
+            for key, x in method.named_parameters()
+            if x.grad is not None and x.grad.any()
+        }
+        assert moved == {"discriminator" if name == "discriminator" else "autoencoder"}, name
+
+
+def test_a_stored_pair_is_the_decoders_for_one_code_and_the_recogniser_uses_the_pairing(paired, tmp_path):
+    study, fold, params = paired
+    torch.manual_seed(0)
+    decoder = Decoder(GeneratorParams.parse(params))
+    with torch.no_grad():  # both halves alike, so that pairs are true ones
+        for tensor in decoder.layers[-1].parameters():
+            tensor[:3] = tensor[3:]
+        decoder.layers[-1].bias[0::3] += 2  # red, to tell the channels' order
+    write_pairs(tmp_path, decoder, 40, 7, study.device)
+    code = torch.randn(16, decoder.latent, generator=torch.Generator().manual_seed(7))[5]
+    expected = decoder(torch.cat([code, code])[None]).view(2, 3, 32, 32).permute(0, 2, 3, 1)
+    assert len(Pairs(tmp_path)) == 40
+    assert (Pairs(tmp_path)[np.array([5])][:, 0] / 255 - expected).abs().mean() < 0.05
+
+    def terms(**changes):
+        trainer = recogniser_trainer(study, fold, assigned(params, changes), tmp_path)
+        return trainer.method.losses(trainer.batch(0, 0))
+
+    params = {key: value for key, value in params.items() if key not in ("model", "loss")} | {
+        "model": {key: params["model"][key] for key in ("frozen", "fold_norm", "closed_form_start", "width")},
+        "loss": {"scale": 16, "margin": 0.2, "weights": {"distillation": 1}},
+    }
+    assert terms()["pair"] < 0.8 * terms(**{"dvg_train.shuffle": True})["pair"]
+    assert set(terms(**{"dvg_train.pair_weight": 0})) == {"identity", "distillation"}
+
+
+def test_the_frechet_distance_is_the_textbooks():
+    random = np.random.default_rng(0)
+    a, b = random.normal(size=(50, 6)), random.normal(1, 2, size=(70, 6))
+    first, second = np.cov(a.T), np.cov(b.T)
+    expected = np.square(a.mean(0) - b.mean(0)).sum() + np.trace(
+        first + second - 2 * linalg.sqrtm(first @ second)
+    )
+    assert frechet_distance(a, b) == pytest.approx(expected.real)

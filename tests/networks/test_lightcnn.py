@@ -1,0 +1,36 @@
+import pytest
+import torch
+from torch.nn import functional
+
+from fdrd.networks.backbone import normalise, pool
+from fdrd.networks.weights import import_backbone, load_backbone, new_backbone, save_backbone
+
+# From the authors' definitions: some keys of each checkpoint, and the count without the classifier.
+PUBLISHED = {
+    "lightcnn9": (["features.0.filter.weight", "features.7.conv_a.filter.bias", "fc1.filter.weight"], 5.5),
+    "lightcnn29v2": (
+        ["conv1.filter.weight", "block4.3.conv2.filter.bias", "group3.conv.filter.bias", "fc.bias"],
+        10.5,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", PUBLISHED)
+@torch.no_grad()
+def test_a_checkpoint_in_the_authors_form_loads_and_sees_grey_from_zero_to_one(name, tmp_path):
+    (keys, millions), made = PUBLISHED[name], new_backbone(name)
+    state = made.published_names().state_dict()
+    assert set(keys) <= set(state)
+    assert sum(x.numel() for x in state.values()) / 1e6 == pytest.approx(millions, abs=0.07)
+    saved = {f"module.{key}": x for key, x in (state | {"fc2.weight": torch.zeros(9, 256)}).items()}
+    torch.save({"epoch": 80, "state_dict": saved}, tmp_path / "checkpoint.pth.tar")
+    save_backbone(tmp_path / "b.safetensors", import_backbone(tmp_path / "checkpoint.pth.tar", name), name)
+    loaded, pixels = (
+        load_backbone(tmp_path / "b.safetensors"),
+        torch.randint(256, (1, 128, 128, 3), dtype=torch.uint8),
+    )
+    grey = (pixels / 255 @ torch.tensor([0.299, 0.587, 0.114]))[:, None]
+    features = loaded.head(pool(loaded.fused()(normalise(pixels))))
+    torch.testing.assert_close(features, made.blocks[1:](grey).flatten(1), atol=1e-4, rtol=1e-3)
+    first = functional.conv2d(grey, *made.blocks[1].filter.parameters(), padding=2)
+    torch.testing.assert_close(loaded.blocks[1](grey), first.view(1, 2, 48, 128, 128).amax(1))

@@ -1,0 +1,42 @@
+"""`fdrd preset dvg`, on modalities and people with awkward names."""
+
+import onnxruntime
+
+from fdrd import Recognizer
+from fdrd.datasets.demo import draw, draw_people
+from tests.browser import opened
+
+INK, NAME = "ink $x^$ & <b>", "<img src=x onerror=alert(1)> | 100%"
+
+
+def test_dvg_runs_instead_of_fdrd_through_to_a_report_and_a_bundle(project, tmp_path):
+    for folder, style in ((INK, "caricature"), ("visible", "photo")):
+        draw_people(tmp_path / "faces" / folder, style, range(20), 3)
+        for number, person in enumerate(sorted((tmp_path / "faces" / folder).iterdir())):
+            person.rename(person.with_name(f"{NAME} {number}"))
+    short = {"dvg_generator.steps": 150, "dvg_train.steps": 20, "split.only": [1]}
+    project.set({"data.name": "folder", "data.source": tmp_path / "faces"} | short, "dvg")
+    ran = set(project.repro())
+    assert {"dvg_generator", "dvg_sample", "dvg_train", "evaluate", "report", "bundle"} <= ran
+    assert not ran & {"stage1", "stage2", "embed", "final", "views"}
+
+    measures = project.json("metrics/generator.json")
+    assert measures["within_pairs"] < measures["across_pairs"]
+    client, runs = project.runs("dvg_measure")
+    (child,) = [run for run in runs if run.info.run_name == "round-01"]
+    assert [x.path for x in client.list_artifacts(child.info.run_id)] == ["samples-round-01.jpg"]
+    project.run("fdrd", "save", "dvg")
+    assert project.json("metrics/results/folder/dvg.json")["generator"] == measures
+
+    with opened(project.root / "data/report/index.html") as page:
+        assert page.locator("img[alt^='generated pairs']").count() == 1
+        assert f"{INK} → visible" in page.locator("#comparison thead").inner_text()
+        assert page.locator("#hardest tbody th").first.inner_text().startswith(NAME)
+    assert r"\<img src=x onerror=alert(1)> \| 100%" in (project.root / "data/report/hardest.md").read_text()
+    assert r"100\%" in (project.root / "data/report/hardest.tex").read_text()
+
+    recognizer = Recognizer(project.root / "models/final", demo=True)
+    own, other = (recognizer.verify(draw(50, "caricature", 0), draw(n, "photo", 0)).score for n in (50, 51))
+    assert own > other
+    recognizer.export(tmp_path / "model.onnx")
+    assert onnxruntime.InferenceSession(tmp_path / "model.onnx").get_outputs()[0].name == "features"
