@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -40,7 +41,7 @@ def watch(folder: Path, *command: object) -> Usage:
         return Usage(seconds, peak // 2**20, out.read())
 
 
-def isolated(folder: Path, function: str, *arguments: object) -> tuple[float, int]:
+def isolated(folder: Path, function: str, *arguments: object) -> tuple[Any, int]:
     """What `module.function` of this package returns, and its peak memory."""
     module, name = function.split(".")
     root = str(Path(__file__).parents[1])

@@ -15,13 +15,14 @@ from benchmarks.measure import median_seconds
 from fdrd.core import layout
 from fdrd.core.params import read_params
 from fdrd.methods.fdrd.params import PhaseParams, Recipe
-from fdrd.methods.fdrd.study import Study
+from fdrd.methods.fdrd.phases import trainer_of
 from fdrd.networks.backbone import pool
 from fdrd.protocols.folds import load_folds
 from fdrd.training.batches import Batch
 from fdrd.training.device import Device
 from fdrd.training.features import run_views
 from fdrd.training.loop import Trainer
+from fdrd.training.study import Study
 
 BATCH = 64  # of each modality
 GPU = torch.cuda.is_available()
@@ -29,7 +30,7 @@ PLACE = torch.device("cuda" if GPU else "cpu")
 CROPS = layout.CROPS / "crops.npy"
 
 
-def _rate(pictures: int, work: Callable[[], object], warm_up: int, repeats: int) -> float:
+def rate(pictures: int, work: Callable[[], object], warm_up: int, repeats: int) -> float:
     def finished() -> None:
         for _ in range(10 if GPU else 1):
             work()
@@ -48,12 +49,12 @@ def _trainer(device: Device, cached: int = 0, **model: object) -> Trainer:
         train=recipe.train.model_copy(update={"batch": BATCH}),
     )
     fold = load_folds(layout.ROUNDS)[0]
-    return Study.open(cached, device).trainer(fold, recipe, 2, PhaseParams.parse(params, "stage2"), None)
+    return trainer_of(Study.open(cached, device), fold, recipe, 2, PhaseParams.parse(params, "stage2"), None)
 
 
 def train(frozen: int, cached: int) -> float:
     trainer, steps = _trainer(Device.best(), cached, frozen=frozen), itertools.count()
-    return _rate(2 * BATCH, lambda: trainer.step(next(steps) % trainer.plan.steps), 3, 5)
+    return rate(2 * BATCH, lambda: trainer.step(next(steps) % trainer.plan.steps), 3, 5)
 
 
 class _Pictures(Dataset[tuple[torch.Tensor, int]]):
@@ -85,7 +86,7 @@ def train_baseline() -> float:
         optimiser.step()
         loss.item()
 
-    return _rate(2 * BATCH, step, 1, 3)
+    return rate(2 * BATCH, step, 1, 3)
 
 
 def embed() -> float:
@@ -94,9 +95,9 @@ def embed() -> float:
     blocks = backbone.fused()
 
     def work() -> None:
-        torch.cat(list(run_views(lambda x, _: backbone.head(pool(blocks(x))), study.inputs, rows, 1))).cpu()
+        torch.cat(list(run_views(lambda x, *_: backbone.head(pool(blocks(x))), study.crops, rows, 1))).cpu()
 
-    return _rate(len(rows), work, 1, 3)
+    return rate(len(rows), work, 1, 3)
 
 
 def facenet(weights: Path = layout.BACKBONE) -> torch.nn.Module:
@@ -113,7 +114,7 @@ def embed_baseline() -> float:
         for batch in crops.split(BATCH):
             net(fixed_image_standardization(batch.to(PLACE).permute(0, 3, 1, 2).contiguous().float())).cpu()
 
-    return _rate(len(crops), work, 1, 3)
+    return rate(len(crops), work, 1, 3)
 
 
 def train_limit() -> float:
@@ -129,5 +130,5 @@ def train_limit() -> float:
         ).sum().backward()
     side = 8192 if GPU else 2048
     square = torch.randn(side, side, device=PLACE, dtype=device.dtype)
-    flops = _rate(2 * side**3, lambda: square @ square, 3, 15)
+    flops = rate(2 * side**3, lambda: square @ square, 3, 15)
     return flops / (int(counter.get_total_flops()) / len(batch.samples[::16]))

@@ -1,6 +1,6 @@
 """`make bench`: each row times the product and its baseline, one after the other, on the same inputs.
 
-Name rows or `waits` as arguments to run only those.
+Name rows, `steps` or `waits` as arguments to run only those.
 """
 
 import os
@@ -19,15 +19,18 @@ from fdrd.evaluation.rounds import NOT_MEASURED
 from fdrd.project.template import create_project
 
 ROWS_FILE, WAITS_FILE = Path("metrics/benchmarks.json"), Path("metrics/waits.json")
+STEPS_FILE = Path("metrics/steps.json")
 RATE = "pictures/s"
 Call = tuple[Any, ...]
-# name -> unit, baseline, ours. The first five run on a GPU if there is one.
+# name -> unit, baseline, ours. The first seven run on a GPU if there is one.
 ROWS: dict[str, tuple[str, Call, Call]] = {
     "train": (RATE, ("networks.train_baseline",), ("networks.train", 0, 0)),
     "train_limit": (RATE, ("networks.train_limit",), ("networks.train", 0, 0)),
     "train_frozen_stem": (RATE, ("networks.train_baseline",), ("networks.train", 7, 0)),
     "train_cached_trunk": (RATE, ("networks.train_baseline",), ("networks.train", 0, 11)),
     "embed": (RATE, ("networks.embed_baseline",), ("networks.embed",)),
+    "dvg_train": ("pairs/s", ("generation.train_baseline",), ("generation.train",)),
+    "dvg_sample": ("pairs/s", ("generation.sample_baseline",), ("generation.sample",)),
     "align": (RATE, ("pictures.align_baseline", "../many"), ("pictures.align", "../many")),
     "evaluate": ("s", ("scoring.evaluate_baseline",), ("scoring.evaluate",)),
     "identify_folder": (RATE, ("pictures.identify_baseline", "../many"), ("pictures.identify", "../many")),
@@ -82,14 +85,14 @@ def compare(project: Path, data: str, names: list[str]) -> None:
         unit, *calls = ROWS[name]
         measured |= {call: isolated(project, *call) for call in calls if call not in measured}
         (baseline, baseline_mb), (ours, ours_mb) = (measured[call] for call in calls)
-        may_use_gpu = calls[0][0].startswith("networks")
+        may_use_gpu = calls[0][0].startswith(("networks", "generation"))
         on_gpu = may_use_gpu and torch.cuda.is_available()
         row = {
             "name": name,
             "device": "cuda" if on_gpu else "cpu",
             "baseline": round(baseline, 2),
             "ours": round(ours, 2),
-            "ratio": round(ours / baseline if unit == RATE else baseline / ours, 2),
+            "ratio": round(ours / baseline if unit != "s" else baseline / ours, 2),
             "unit": unit,
             "peak_memory_mb": {"baseline": baseline_mb, "ours": ours_mb},
             "hardware": torch.cuda.get_device_name() if on_gpu else describe_cpu(),
@@ -97,7 +100,7 @@ def compare(project: Path, data: str, names: list[str]) -> None:
         }
         print(row)
         rows[name, str(row["device"])] = row
-        if name in ("train", "embed"):
+        if name in ("train", "embed", "dvg_train", "dvg_sample"):
             blank = dict.fromkeys(row, NOT_MEASURED) | {"name": name, "device": "cuda", "unit": unit}
             rows.setdefault((name, "cuda"), blank)
         write_json(ROWS_FILE, sorted(rows.values(), key=lambda x: (x["device"], list(ROWS).index(x["name"]))))
@@ -118,10 +121,8 @@ def waits(root: Path, project: Path) -> None:
         "the demo, from nothing": watch(demo, "dvc", "repro").seconds,
         "dvc repro with nothing to do": wait(demo, "dvc", "repro"),
     }
-    for file in sorted((demo / "stages").glob("[!_]*.py")):
-        seconds[f"start-up of {file.stem}"] = watch(
-            demo, sys.executable, "-c", f"import stages.{file.stem}"
-        ).seconds
+    for name in ("download", "align", "untuned", "stage1", "evaluate", "report", "bundle"):
+        seconds[f"start-up of {name}"] = watch(demo, sys.executable, "-c", f"import stages.{name}").seconds
     print(seconds)
     write_json(
         WAITS_FILE, {"hardware": describe_cpu(), "seconds": {k: round(v, 3) for k, v in seconds.items()}}
@@ -129,12 +130,14 @@ def waits(root: Path, project: Path) -> None:
 
 
 def main() -> None:
-    chosen = sys.argv[1:] or [*ROWS, "waits"]
-    if unknown := set(chosen) - {*ROWS, "waits"}:
-        sys.exit(f"unknown: {', '.join(unknown)}. Choose from {', '.join(ROWS)} and waits.")
+    chosen = sys.argv[1:] or [*ROWS, "steps", "waits"]
+    if unknown := set(chosen) - {*ROWS, "steps", "waits"}:
+        sys.exit(f"unknown: {', '.join(unknown)}. Choose from {', '.join(ROWS)}, steps and waits.")
     with tempfile.TemporaryDirectory() as scratch:
         project, data = prepare(Path(scratch))
         compare(project, data, [name for name in chosen if name in ROWS])
+        if "steps" in chosen:
+            write_json(STEPS_FILE, isolated(project, "methods.steps")[0])
         if "waits" in chosen:
             waits(Path(scratch), project)
 

@@ -11,7 +11,7 @@ from fdrd.inference.gallery import Index
 from fdrd.protocols.drawn import SplitParams, drawn_rounds
 from fdrd.protocols.folds import Fold
 
-PEOPLE, CARICATURES, PHOTOS, WIDTH = 204, 4789, 6549, 512
+PEOPLE, CARICATURES, PHOTOS, WIDTH = 204, 4789, 6549, 768
 
 
 def _study() -> tuple[Floats, Manifest, list[Fold]]:

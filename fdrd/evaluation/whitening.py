@@ -20,9 +20,9 @@ class PostParams(Params):
     centre: bool
     whiten: bool
     shrinkage: float = Field(gt=0)
-    detail: float = Field(0, ge=0, le=10)
-    detail_shrinkage: float = Field(0.3, gt=0)
-    width: int = Field(0, ge=0)
+    detail: float = Field(default=0, ge=0, le=10)
+    detail_shrinkage: float = Field(default=0.3, gt=0)
+    width: int = Field(default=0, ge=0)
 
 
 @dataclass(frozen=True)

@@ -24,9 +24,9 @@ class SplitParams(Params):
     rounds: int = Field(ge=1, le=99)
     seed: int = Field(ge=0)
     only: list[int]
-    train_people: int = Field(0, ge=0)
-    test_people: int = Field(0, ge=0)
-    gallery_pictures: int = Field(0, ge=0)
+    train_people: int = Field(default=0, ge=0)
+    test_people: int = Field(default=0, ge=0)
+    gallery_pictures: int = Field(default=0, ge=0)
     verify: Literal["people", "pictures"] = "people"
 
     @model_validator(mode="after")

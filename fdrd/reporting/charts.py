@@ -41,7 +41,7 @@ def curves(title: str, series: dict[str, Any], x: Sequence[float] | None, **sett
     with _chart(svg := io.BytesIO(), title) as axes:
         for n, (name, y) in enumerate(series.items()):
             places = np.linspace(0, 100, len(y) + 1)[1:] if x is None else x
-            style = {"color": COLOURS[n % len(COLOURS)], "linestyle": DASHES[n % len(DASHES)]}
+            style: Any = {"color": COLOURS[n % len(COLOURS)], "linestyle": DASHES[n % len(DASHES)]}
             axes.plot(
                 places,
                 y,

@@ -53,7 +53,7 @@ class Row:
 def difference_text(row: Row, other: Row, way: str, figure: str = "rank1") -> str:
     shared = paired_rounds(row.splits, other.splits)
     found = paired_difference(*(x.only(shared).values(way, figure) for x in (row, other)))
-    interval = "one round" if found["low"] is None else "{low:+.1f} to {high:+.1f}".format(**found)
+    interval = "one round" if found["low"] is None else f"{found['low']:+.1f} to {found['high']:+.1f}"
     return f"{found['mean']:+.1f} ({interval})"
 
 

@@ -37,7 +37,7 @@ class MultiTask(Rival):
 
     def terms(self, seen: Seen) -> Terms:
         half = len(seen.labels) // 2
-        tasks = [(seen.identity, self.classifier, slice(None))]
+        tasks: list[tuple[Tensor, nn.Module, slice]] = [(seen.identity, self.classifier, slice(None))]
         for branch, head, part in zip(
             self.branches, self.heads, (slice(half), slice(half, None)), strict=True
         ):

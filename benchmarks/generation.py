@@ -1,0 +1,83 @@
+"""DVG's generator at its full size, in pairs a second. These run inside the benchmark's project."""
+
+import itertools
+import tempfile
+from pathlib import Path
+
+import torch
+from torch import nn
+from torchvision.utils import save_image
+
+from benchmarks.networks import PLACE, rate
+from fdrd.core.params import read_params
+from fdrd.methods.dvg.autoencoder import Decoder
+from fdrd.methods.dvg.generator import generator_trainer
+from fdrd.methods.dvg.pairs import write_pairs
+from fdrd.methods.dvg.params import GeneratorParams
+from fdrd.protocols.drawn import SplitParams, drawn_rounds
+from fdrd.training.batches import Batch
+from fdrd.training.device import Device
+from fdrd.training.loop import Trainer
+from fdrd.training.study import Study
+
+SAMPLED = 1024 if PLACE.type == "cuda" else 32
+
+
+def _trainer(device: Device, fused: bool) -> Trainer:
+    study = Study.open(0, device)
+    (fold,) = drawn_rounds(study.manifest, SplitParams(protocol="paired", rounds=1, seed=0, only=[]))
+    return generator_trainer(study, fold, GeneratorParams.parse(read_params()), 0, fused)
+
+
+def _as_usual(module: nn.Module) -> None:
+    """torch's default memory layout, and its own instance norm."""
+    module.to(PLACE).to(memory_format=torch.contiguous_format)
+    for holder in list(module.modules()):
+        for name, layer in holder.named_children():
+            if isinstance(layer, nn.GroupNorm):
+                setattr(holder, name, nn.InstanceNorm2d(layer.num_channels, layer.eps))
+            elif isinstance(layer, nn.Conv2d) and (layer.in_channels in (3, 6) or name == "first"):
+                layer.register_forward_pre_hook(lambda _, inputs: inputs[0].contiguous())
+
+
+def train() -> float:
+    trainer, steps = _trainer(Device.best(), fused=True), itertools.count()
+    return rate(len(trainer.batch(0, 0).inputs), lambda: trainer.step(next(steps)), 1, 3)
+
+
+def train_baseline() -> float:
+    """The same model and losses, on one batch that is already in memory."""
+    trainer = _trainer(Device(PLACE, torch.float32), fused=False)
+    _as_usual(method := trainer.method)
+    drawn, optimiser = trainer.batch(0, 0), torch.optim.Adam(method.parameters(), 2e-4)
+
+    def step() -> None:
+        loss = torch.stack(
+            list(method.losses(Batch(drawn.inputs.contiguous(), drawn.samples)).values())
+        ).sum()
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        loss.item()
+
+    return rate(len(drawn.inputs), step, 1, 2)
+
+
+def sample() -> float:
+    decoder, device = Decoder(GeneratorParams.parse(read_params())), Device.best()
+    with tempfile.TemporaryDirectory() as folder:
+        return rate(SAMPLED, lambda: write_pairs(Path(folder), decoder, SAMPLED, 0, device), 1, 3)
+
+
+@torch.no_grad()
+def sample_baseline() -> float:
+    """Each picture goes to a JPEG file of its own."""
+    _as_usual(decoder := Decoder(GeneratorParams.parse(read_params())))
+    with tempfile.TemporaryDirectory() as folder:
+
+        def work() -> None:
+            for noise in torch.randn(SAMPLED, decoder.latent, device=PLACE).split(32):
+                for number, picture in enumerate(itertools.chain(*decoder.from_noise(noise).chunk(2, 1))):
+                    save_image(picture, f"{folder}/{number}.jpg")
+
+        return rate(SAMPLED, work, 1, 2)
