@@ -1,4 +1,4 @@
-"""Each method's seconds for a step under the default recipe, in one process inside the benchmark's project."""
+"""Each method's seconds for a step under the default recipe. It runs inside the benchmark's project."""
 
 import json
 from dataclasses import replace

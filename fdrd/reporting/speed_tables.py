@@ -1,0 +1,50 @@
+"""The docs' tables of the benchmarks."""
+
+from pathlib import Path
+
+from fdrd.core.files import read_json
+from fdrd.reporting.formats import markdown
+from fdrd.reporting.published import title
+
+
+def benchmarks(metrics: Path) -> str:
+    rows = []
+    for row in read_json(metrics / "benchmarks.json"):
+        memory = row["peak_memory_mb"]
+        peak = memory if isinstance(memory, str) else f"{memory['baseline']} / {memory['ours']}"
+        rows.append(
+            [f"`{row['name']}`", *(row[key] for key in ("device", "unit", "baseline", "ours", "ratio")), peak]
+        )
+    return markdown(["row", "device", "unit", "baseline", "ours", "ratio", "peak MB, baseline / ours"], rows)
+
+
+def waits(metrics: Path) -> str:
+    return markdown(["wait", "seconds"], read_json(metrics / "waits.json")["seconds"].items())
+
+
+def scale(metrics: Path) -> str:
+    columns = {
+        "stage": "stage",
+        "pictures": "pictures",
+        "people": "people",
+        "seconds": "seconds",
+        "peak_memory_mb": "peak MB",
+        "hardware": "hardware",
+    }
+    return markdown(
+        columns.values(), ([row[key] for key in columns] for row in read_json(metrics / "scale.json"))
+    )
+
+
+def detection(metrics: Path) -> str:
+    rows = read_json(metrics / "detection.json")
+    return markdown(rows[0], (row.values() for row in rows))
+
+
+def steps(metrics: Path) -> str:
+    seconds = read_json(metrics / "steps.json")["seconds"]
+    rows = ([title(name), f"{x:.2f}", f"{x / seconds['plain']:.2f}"] for name, x in seconds.items())
+    return markdown(["method", "seconds", "times plain fine-tuning's"], rows)
+
+
+TABLES = (benchmarks, waits, scale, detection, steps)

@@ -1,0 +1,149 @@
+"""The docs' tables that set saved results side by side."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from fdrd.core.files import read_json
+from fdrd.reporting.comparing import Row, arrow, comparison, difference_text
+from fdrd.reporting.formats import Table, markdown
+from fdrd.reporting.published import TABLE_1, TABLE_2, published, title
+
+BASELINES = {"closed form": "closed_form", "untuned": "untuned"}
+DVG_ROWS = {
+    "fine-tuned, no generated pairs": "dvg-no-pairs",
+    "DVG": "dvg",
+    "DVG, pairs shuffled": "dvg-shuffled",
+}
+
+
+def _file(metrics: Path, name: str, dataset: str = "cavi") -> Path:
+    return metrics / "results" / dataset / f"{name}.json"
+
+
+def _named(metrics: Path, pattern: str, dataset: str = "cavi") -> list[str]:
+    return sorted(file.stem for file in (metrics / "results" / dataset).glob(f"{pattern}.json"))
+
+
+def _against(
+    metrics: Path, reference: str, names: Iterable[str], printed: str = "", baselines: bool = True
+) -> str:
+    rows = {"fdrd": Row.of_result(_file(metrics, reference))}
+    rows |= {name.removeprefix("full-"): Row.of_result(_file(metrics, name)) for name in names}
+    if baselines:
+        rows |= {label: Row.of_result(_file(metrics, reference), key) for label, key in BASELINES.items()}
+    return comparison(rows, rows["fdrd"], printed).markdown()
+
+
+def side_by_side(metrics: Path) -> str:
+    """Over the rounds that plain fine-tuning has."""
+    plain = Row.of_result(_file(metrics, "fine-tune"))
+    ours = {"untuned": "untuned", "closed form": "closed_form", "fdrd": "model"}
+    *baselines, fdrd = (
+        Row.of_result(_file(metrics, "fdrd"), key).only(list(plain.rounds)) for key in ours.values()
+    )
+    rows = dict(zip(ours, baselines, strict=False)) | {"plain fine-tuning": plain, "fdrd": fdrd}
+    return comparison(rows, fdrd, "cavi").markdown()
+
+
+def post_processing(metrics: Path) -> str:
+    return _against(metrics, "fdrd", _named(metrics, "full-no-*"), baselines=False)
+
+
+def few_pictures(metrics: Path) -> str:
+    return _against(metrics, "fdrd-3-pictures", [])
+
+
+def paper_settings(metrics: Path) -> str:
+    runs = {f"centre term: {x}": Row.of_result(_file(metrics, f"paper-short-{x}")) for x in ("sum", "mean")}
+    runs["untuned"] = Row.of_result(_file(metrics, "paper-short-sum"), "untuned")
+    ways = runs["untuned"].directions
+    rows = [[name, *(row.text(way) for way in ways)] for name, row in runs.items()]
+    return markdown(
+        ["", *map(arrow, ways)],
+        [*rows, ["as published, 100 + 100 epochs", *published("fdrd", "cavi").split(" / ")]],
+    )
+
+
+def table_1(metrics: Path) -> str:
+    return _against(metrics, "quick-fdrd", (name for name in TABLE_1 if name != "fdrd"), "cavi")
+
+
+def table_2(metrics: Path) -> str:
+    return _against(metrics, "quick-fdrd", ["plain", *TABLE_2], "cavi")
+
+
+def ablations(metrics: Path) -> str:
+    return _against(
+        metrics, "quick-fdrd", _named(metrics, "lambda-*") + _named(metrics, "no-*"), baselines=False
+    )
+
+
+def search(metrics: Path) -> str:
+    found = read_json(metrics / "searches/cavi.json")
+    rows = ([title(name), *(f"{x:.1f}" for x in rates.values())] for name, rates in found.items())
+    return markdown(["rate", *found["fdrd"]], rows)
+
+
+def detectors(metrics: Path) -> str:
+    rows = []
+    for name in ("retinaface", "mtcnn"):
+        result = read_json(file := _file(metrics, f"dev-{name}"))
+        found = " / ".join(
+            f"{result['alignment'][m]['found_percent']:.1f}" for m in result["counts"]["pictures"]
+        )
+        scored = (Row.of_result(file, key) for key in reversed(BASELINES.values()))
+        rows.append([name, found, *(" / ".join(row.text(way) for way in row.directions) for row in scored)])
+    return markdown(["detector", "faces found, %", *reversed(BASELINES)], rows)
+
+
+def _dvg(metrics: Path, dataset: str) -> str:
+    rows = {
+        label: Row.of_result(_file(metrics, "dvg", dataset), key)
+        for label, key in reversed(BASELINES.items())
+    }
+    rows |= {label: Row.of_result(_file(metrics, name, dataset)) for label, name in DVG_ROWS.items()}
+    plain = rows[next(iter(DVG_ROWS))]
+    way, figures = plain.directions[0], ("rank1", "vr_at_far_1", "vr_at_far_01", "vr_at_far_001")
+    cells = [
+        [
+            label,
+            *(row.text(way, x) for x in figures),
+            "" if row is plain else difference_text(row, plain, way, figures[2]),
+        ]
+        for label, row in rows.items()
+    ]
+    return Table(
+        [arrow(way), "Rank-1", "VR at 1%", "VR at 0.1%", "VR at 0.01%", "difference at 0.1%"], cells
+    ).markdown()
+
+
+def dvg_cufs(metrics: Path) -> str:
+    return _dvg(metrics, "cufs")
+
+
+def dvg_cavi(metrics: Path) -> str:
+    return _dvg(metrics, "cavi")
+
+
+def generators(metrics: Path) -> str:
+    found = [read_json(_file(metrics, "dvg", dataset))["generator"] for dataset in ("cufs", "cavi")]
+    keys = [key for key in found[0] if "/" not in key or key.startswith("photo/")]
+    return markdown(
+        ["measure", "CUFS", "CaVI"], ([f"`{key}`", *(f"{x[key]:.2f}" for x in found)] for key in keys)
+    )
+
+
+def dvg_terms(metrics: Path) -> str:
+    keys, rows = ("within_pairs", "across_pairs", "photo/frechet", "photo/diversity"), []
+    for name in _named(metrics, "dvg*", "demo"):
+        result = read_json(_file(metrics, name, "demo"))
+        verified = result["caricature_to_photo"]["vr_at_far_01"]
+        rows.append([f"`{name}`", f"{verified:.1f}", *(f"{result['generator'][key]:.2f}" for key in keys)])
+    return markdown(["run", "VR at 0.1%", *(f"`{key}`" for key in keys)], rows)
+
+
+TABLES = (
+    side_by_side, post_processing, few_pictures, paper_settings, table_1, table_2, ablations, search,
+    detectors,
+    dvg_cufs, dvg_cavi, generators, dvg_terms,
+)  # fmt: skip
