@@ -124,44 +124,44 @@ compare:  # each item is a stage of its own, and a row in the report
 
 rivals:  # each trains for stage1.epochs + stage2.epochs
   center_loss:
-    lr: 0.004
+    lr: 0.001
     weight: 0.008
   cosface:
-    lr: 0.004
+    lr: 0.001
     scale: 64
     margin: 0.35
   arcface:
-    lr: 0.004
+    lr: 0.012
     scale: 64
     margin: 0.5
   magface:
-    lr: 0.004
+    lr: 0.001
     scale: 64
     magnitude_weight: 35
   adaface:
-    lr: 0.004
+    lr: 0.001
     scale: 64
     margin: 0.4
     concentration: 0.333
   cavinet:
-    lr: 0.004
+    lr: 0.001
     orthogonality: 0.2
   multitask:
-    lr: 0.004
+    lr: 0.001
     centre_weight: 0.1
   mmd_aae:
-    lr: 0.004
+    lr: 0.001
     reconstruction: 0.1
     mmd: 2
     adversary: 0.1
   dann:
-    lr: 0.004
+    lr: 0.001
     weight: 0.1
   sagnet:
-    lr: 0.004
+    lr: 0.001
     adversary: 0.1
   ddg:
-    lr: 0.004
+    lr: 0.001
     margin: 0.25
     dual_rate: 0.01
   cirl:
