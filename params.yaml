@@ -183,7 +183,7 @@ dvg_generator:
     alignment: 1
     identity_pair: 5
     identity_reconstruction: 20
-    diversity: 5
+    diversity: 0.2
     adversarial: 1
 
 dvg_sample:

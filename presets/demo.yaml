@@ -27,6 +27,6 @@ dvg_generator:
   lr: 0.002
   batch: 16
   judged: 8
-  weights: {alignment: 1, identity_reconstruction: 20, diversity: 5}
+  weights: {alignment: 1, identity_reconstruction: 20, diversity: 0.2}
 dvg_sample: {pairs: 500}
 dvg_train: {steps: 100, lr: 0.01, batch: 16}

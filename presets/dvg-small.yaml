@@ -10,6 +10,6 @@ dvg_generator:
   lr: 0.002
   batch: 8
   judged: 2
-  weights: {alignment: 5, identity_reconstruction: 20, diversity: 5}
+  weights: {alignment: 5, identity_reconstruction: 20, diversity: 0.2}
 dvg_sample: {pairs: 5000}
 dvg_train: {steps: 60, lr: 0.004, batch: 16}
