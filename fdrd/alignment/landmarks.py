@@ -54,6 +54,7 @@ def read_landmarks(file: Path, paths: list[str]) -> dict[str, Face]:
         for start in range(len(key)):
             endings.setdefault(key[start:], []).append(path)
     faces: dict[str, Face] = {}
+    counts: set[int] = set()
     for number, line in enumerate(lines, 1):
         where = f"{file}, line {number}"
         if ";" in line or "\t" in line:  # where commas do not separate, they are decimal
@@ -61,6 +62,8 @@ def read_landmarks(file: Path, paths: list[str]) -> dict[str, Face]:
         if not (found := _LINE.fullmatch(line.strip())):
             if re.search(r"\.[^\W\d]{3,4}\b", line):
                 raise UserError(f"{where}: expected a picture's path, then only numbers.")
+            if re.search(r"(?i)x\d*\W+\w*x\d*\W+\w*x", line):
+                raise UserError(f"{where}: the columns must go x, y, x, y, and not all x first.")
             continue  # a title, a header or a blank
         key = _key(found["path"])
         longer = (key[start:] for start in range(len(key)))
@@ -69,10 +72,16 @@ def read_landmarks(file: Path, paths: list[str]) -> dict[str, Face]:
             raise UserError(
                 f"{where}: {found['path']} could be {meant[0]} or {meant[1]}. Give its folders too."
             )
+        numbers = [float(x) for x in re.findall(_NUMBER, found["numbers"])]
+        if re.search(r"[,;|\t] *[,;|\t].*\d", found["numbers"]):  # the other points would take its place
+            raise UserError(f"{where}: a cell is empty. Fill it in, or delete the line.")
         try:
-            face = face_from([float(x) for x in re.findall(_NUMBER, found["numbers"])])
+            face = face_from(numbers)
         except ValueError as problem:
             raise UserError(f"{where}: {problem}.") from None
+        counts.add(len(numbers))
+        if len(counts) > 1:
+            raise UserError(f"{where}: {len(numbers)} numbers, unlike the lines before it.")
         if meant and faces.setdefault(meant[0], face) != face:
             raise UserError(f"{where}: {found['path']} has other points on an earlier line. Keep one.")
     if not faces:

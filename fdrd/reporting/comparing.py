@@ -64,16 +64,12 @@ def arrow(way: str) -> str:
 def comparison(rows: dict[str, Row], reference: Row, dataset: str = "", figure: str = "rank1") -> Table:
     """Each row's figure and its difference from `reference`, and the paper's if it has that `dataset`."""
     ways = reference.directions
-    header = ["", "rounds", *(text for way in ways for text in (arrow(way), "difference"))]
-    body = []
-    for name, row in rows.items():
-        cells = [title(name), str(len(row.rounds))]
-        for way in ways:
-            cells += [
-                row.text(way, figure),
-                "" if row is reference else difference_text(row, reference, way, figure),
-            ]
-        body.append(cells)
+    header = ["", "rounds", *map(arrow, ways), *(f"difference, {arrow(way)}" for way in ways)]
+    body = [
+        [title(name), str(len(row.rounds)), *(row.text(way, figure) for way in ways)]
+        + ["" if row is reference else difference_text(row, reference, way, figure) for way in ways]
+        for name, row in rows.items()
+    ]
     printed = [published(name, dataset) for name in rows]
     if any(printed):
         return Table([*header, "as published"], [[*cells, x] for cells, x in zip(body, printed, strict=True)])

@@ -35,13 +35,12 @@ def _against(
 
 
 def side_by_side(metrics: Path) -> str:
-    """Over the rounds that plain fine-tuning has."""
-    plain = Row.of_result(_file(metrics, "fine-tune"))
-    ours = {"untuned": "untuned", "closed form": "closed_form", "fdrd": "model"}
-    *baselines, fdrd = (
-        Row.of_result(_file(metrics, "fdrd"), key).only(list(plain.rounds)) for key in ours.values()
+    """Over the rounds that plain fine-tuning has, and like it with no mirror image."""
+    plain, file = Row.of_result(_file(metrics, "fine-tune")), _file(metrics, "full-no-mirror")
+    untuned, closed, fdrd = (
+        Row.of_result(file, key).only(list(plain.rounds)) for key in ("untuned", "closed_form", "model")
     )
-    rows = dict(zip(ours, baselines, strict=False)) | {"plain fine-tuning": plain, "fdrd": fdrd}
+    rows = {"untuned": untuned, "closed form": closed, "plain fine-tuning": plain, "fdrd": fdrd}
     return comparison(rows, fdrd, "cavi").markdown()
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from fdrd.core.manifest import Rows
 from fdrd.evaluation.vectors import Floats
@@ -29,7 +30,8 @@ class ClosedForm:
         centred = torch.from_numpy(pooled - means[modality])
         whitener = torch.from_numpy(within_whitener(centred.numpy(), labels, shrinkage=SHRINKAGE))
         reduce, expand = _reduction(centred, whitener, projection, width)
-        return cls(torch.from_numpy(means), reduce, expand, centred @ reduce)
+        features = functional.pad(centred @ reduce, (0, width - reduce.shape[1]))  # if wider than the map
+        return cls(torch.from_numpy(means), reduce, expand, features)
 
 
 def _reduction(centred: Tensor, whitener: Tensor, projection: Tensor, width: int) -> tuple[Tensor, Tensor]:

@@ -31,7 +31,7 @@ def test_turning_the_points_turns_the_face_and_keeps_its_size(angle, count):
     [
         "thermal/Zoë Ball/1.jpg 40.5 50 70 50 55 65 42 80 68 80",
         '\ufeffpath,x1,y1\r\n"Zoe\u0308_ball/1.JPG",40.5,50,70,50,55,65,42,80,68,80,\r\n\r\n',
-        "D:\\faces\\thermal\\Zoë Ball\\1.jpg;40,5;50;70;50;55;65;42;80;68;80\nelse/1.jpg;1;1;5;1;3;9",
+        "D:\\faces\\thermal\\Zoë Ball\\1.jpg;40,5;50;70;50;55;65;42;80;68;80\nelse/1.jpg;1;1;5;1;3;5;2;9;4;9",
     ],
 )
 def test_a_file_as_people_save_it_gives_the_same_face(text, tmp_path):
@@ -47,6 +47,9 @@ def test_a_file_as_people_save_it_gives_the_same_face(text, tmp_path):
         ("7/1.jpg 1 1 5 1 3 n/a", "only numbers"),
         ("7/1.jpg 1 1 1 1 1 1", "span no face"),
         ("7/1.jpg 1 1 5 1 3 9\n7/1.jpg 1 1 5 1 3 8", "line 2"),
+        ("7/1.jpg,1,1,5,1,,,3,9,,", "cell is empty"),
+        ("path,x1,x2,x3,y1,y2,y3\n7/1.jpg,1,5,3,1,1,9", "not all x first"),
+        ("8/1.jpg 1 1 5 1 3 5 2 9 4 9\n7/1.jpg 1 1 5 1 3 9", "unlike the lines before"),
         ("8/1.jpg 1 1 5 1 3 9", "no line for any"),
     ],
 )

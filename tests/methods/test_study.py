@@ -89,3 +89,9 @@ def test_with_one_stage_the_first_has_the_losses_of_the_second(setting):
     study, fold, recipe = setting
     single = replace(recipe, model=recipe.model.model_copy(update={"two_stage": False}))
     assert [trainer_of(study, fold, x, 1, PHASE, None).method.swap for x in (recipe, single)] == [False, True]
+
+
+def test_a_random_start_may_be_wider_than_the_backbone(setting):
+    study, fold, recipe = setting
+    wide = replace(recipe, model=recipe.model.model_copy(update={"closed_form_start": False, "width": 128}))
+    assert trainer_of(study, fold, wide, 1, PHASE, None).step(0).isfinite().all()

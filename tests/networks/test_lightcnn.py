@@ -1,7 +1,9 @@
+import onnxruntime
 import pytest
 import torch
 from torch.nn import functional
 
+from fdrd.bundling.embedder import Embedder, export_onnx
 from fdrd.networks.backbone import normalise, pool
 from fdrd.networks.weights import import_backbone, load_backbone, new_backbone, save_backbone
 
@@ -34,3 +36,14 @@ def test_a_checkpoint_in_the_authors_form_loads_and_sees_grey_from_zero_to_one(n
     torch.testing.assert_close(features, made.blocks[1:](grey).flatten(1), atol=1e-4, rtol=1e-3)
     first = functional.conv2d(grey, *made.blocks[1].filter.parameters(), padding=2)
     torch.testing.assert_close(loaded.blocks[1](grey), first.view(1, 2, 48, 128, 128).amax(1))
+
+
+@torch.no_grad()
+def test_lightcnn_exports_for_crops_of_another_size(tmp_path):
+    backbone, crops = new_backbone("lightcnn9"), torch.randint(256, (2, 64, 64, 3), dtype=torch.uint8)
+    embedder = Embedder(backbone.fused(), backbone.projection, lambda maps, _: pool(maps), mirror=False)
+    export_onnx(embedder, 64, tmp_path / "graph.onnx")
+    modality = torch.zeros(2).long()
+    feed = {"crops": crops.numpy(), "modality": modality.numpy()}
+    features, _ = onnxruntime.InferenceSession(tmp_path / "graph.onnx").run(None, feed)
+    assert features == pytest.approx(embedder(crops, modality)[0].numpy(), abs=1e-4)
