@@ -173,7 +173,7 @@ dvg_generator:
   size: 32  # of a generated picture: a power of two
   width: 8  # channels at full size
   latent: 32  # of each modality's code
-  steps: 300
+  steps: 200
   lr: 0.002
   batch: 16  # pairs
   judged: 8  # of those, how many go through the recogniser for the identity and diversity terms
@@ -190,7 +190,7 @@ dvg_sample:
   pairs: 500
 
 dvg_train:
-  steps: 100
+  steps: 60
   lr: 0.01
   batch: 16  # generated pairs in a step, beside train.batch real pictures of each modality
   pair_weight: 1  # of the distance within generated pairs; 0 is plain fine-tuning

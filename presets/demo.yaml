@@ -23,10 +23,10 @@ dvg_generator:
   size: 32
   width: 8
   latent: 32
-  steps: 300
+  steps: 200
   lr: 0.002
   batch: 16
   judged: 8
   weights: {alignment: 1, identity_reconstruction: 20, diversity: 0.2}
 dvg_sample: {pairs: 500}
-dvg_train: {steps: 100, lr: 0.01, batch: 16}
+dvg_train: {steps: 60, lr: 0.01, batch: 16}

@@ -16,7 +16,7 @@ HOW = (
 
 def list_pictures(request: Request) -> Listing:
     root = request.root(request.needed(HOW), "protocols")
-    pattern, like = r"s\d/(NIR|VIS)/(\d+)/\d+\.\w+", "s2/NIR/10153/001.bmp and s2/VIS/10153/003.jpg"
+    pattern, like = r"s\d/(NIR|VIS)/(\d+)/[^/]+", "s2/NIR/10153/001.bmp and s2/VIS/10153/003.jpg"
     listing = request.matching(root, pattern, lambda found: (f"casia {found[2]}", found[1].lower()), like)
     # The lists' extensions are not always those of the files.
     stored = {_stem(listing.name(entry.file)): listing.name(entry.file) for entry in listing.entries}
