@@ -20,8 +20,8 @@ def _file(metrics: Path, name: str, dataset: str = "cavi") -> Path:
     return metrics / "results" / dataset / f"{name}.json"
 
 
-def _named(metrics: Path, pattern: str, dataset: str = "cavi") -> list[str]:
-    return sorted(file.stem for file in (metrics / "results" / dataset).glob(f"{pattern}.json"))
+def _named(metrics: Path, pattern: str) -> list[str]:
+    return sorted(file.stem for file in (metrics / "results/cavi").glob(f"{pattern}.json"))
 
 
 def _against(
@@ -95,12 +95,11 @@ def detectors(metrics: Path) -> str:
     return markdown(["detector", "faces found, %", *reversed(BASELINES)], rows)
 
 
-def _dvg(metrics: Path, dataset: str) -> str:
+def dvg_cufs(metrics: Path) -> str:
     rows = {
-        label: Row.of_result(_file(metrics, "dvg", dataset), key)
-        for label, key in reversed(BASELINES.items())
+        label: Row.of_result(_file(metrics, "dvg", "cufs"), key) for label, key in reversed(BASELINES.items())
     }
-    rows |= {label: Row.of_result(_file(metrics, name, dataset)) for label, name in DVG_ROWS.items()}
+    rows |= {label: Row.of_result(_file(metrics, name, "cufs")) for label, name in DVG_ROWS.items()}
     plain = rows[next(iter(DVG_ROWS))]
     way, figures = plain.directions[0], ("rank1", "vr_at_far_1", "vr_at_far_01", "vr_at_far_001")
     cells = [
@@ -116,33 +115,12 @@ def _dvg(metrics: Path, dataset: str) -> str:
     ).markdown()
 
 
-def dvg_cufs(metrics: Path) -> str:
-    return _dvg(metrics, "cufs")
-
-
-def dvg_cavi(metrics: Path) -> str:
-    return _dvg(metrics, "cavi")
-
-
-def generators(metrics: Path) -> str:
-    found = [read_json(_file(metrics, "dvg", dataset))["generator"] for dataset in ("cufs", "cavi")]
-    keys = [key for key in found[0] if "/" not in key or key.startswith("photo/")]
-    return markdown(
-        ["measure", "CUFS", "CaVI"], ([f"`{key}`", *(f"{x[key]:.2f}" for x in found)] for key in keys)
-    )
-
-
-def dvg_terms(metrics: Path) -> str:
-    keys, rows = ("within_pairs", "across_pairs", "photo/frechet", "photo/diversity"), []
-    for name in _named(metrics, "dvg*", "demo"):
-        result = read_json(_file(metrics, name, "demo"))
-        verified = result["caricature_to_photo"]["vr_at_far_01"]
-        rows.append([f"`{name}`", f"{verified:.1f}", *(f"{result['generator'][key]:.2f}" for key in keys)])
-    return markdown(["run", "VR at 0.1%", *(f"`{key}`" for key in keys)], rows)
+def generator(metrics: Path) -> str:
+    found = read_json(_file(metrics, "dvg", "cufs"))["generator"]
+    return markdown(["measure", "CUFS"], ([f"`{key}`", f"{x:.2f}"] for key, x in found.items()))
 
 
 TABLES = (
     side_by_side, post_processing, few_pictures, paper_settings, table_1, table_2, ablations, search,
-    detectors,
-    dvg_cufs, dvg_cavi, generators, dvg_terms,
+    detectors, dvg_cufs, generator,
 )  # fmt: skip
