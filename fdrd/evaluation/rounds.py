@@ -38,7 +38,9 @@ def score_fold(features: Floats, fold: Fold, manifest: Manifest, centres: int) -
         scores = gallery.scores(features[trial.probes])
         truth = np.searchsorted(gallery.people, manifest.person[trial.probes])
         places = ranks(scores, truth)
-        counts = np.column_stack([np.bincount(truth, places == 1), np.bincount(truth)]).astype(int)
+        counts = np.column_stack(
+            [np.bincount(x, minlength=len(gallery.people)) for x in (truth[places == 1], truth)]
+        )
         names = [manifest.people[person] for person in gallery.people]
         hits = {"hits": dict(zip(names, counts.tolist(), strict=True))}  # right at rank 1, probes
         if fold.pairs is None:

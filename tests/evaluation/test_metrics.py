@@ -180,3 +180,14 @@ def test_the_paired_interval_agrees_with_scipy():
     assert paired_difference(ours, theirs) == pytest.approx(
         {"mean": 4.5, "low": low, "high": high}, abs=0.005
     )
+
+
+def test_a_gallery_may_hold_people_who_have_no_probe(study):
+    features, fold, manifest = study
+    trial, people = fold.trials(manifest)[0], fold.probe["caricature"]
+    probes = list(map(str, manifest.rows(0, people[:1])))
+    lists = {"caricature": {"probes": probes, "gallery": list(map(str, trial.gallery))}}
+    hits = score_fold(features, replace(fold, probe={"caricature": people[:1]}, lists=lists), manifest, 3)[
+        trial.name
+    ]["hits"]
+    assert (hits[people[0]], hits[people[-1]]) == ([10, 10], [0, 0])
