@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ from fdrd.evaluation.statistics import paired_difference
 FORMAT = 1
 SAME_STUDY = ("params", "code", "data", "weights")
 ROWS = ("model", "closed_form", "untuned")
+
+_timing = cache(read_timing)  # it hashes a stage's inputs, and rows share most of their stages
 
 Groups = dict[str, Callable[[str], bool]]
 
@@ -108,7 +111,7 @@ def _study(
 
 def _provenance(stages: list[Declaration]) -> dict[str, Any]:
     """A stage that was run in another clone, and pulled, has no record here."""
-    timings = {stage.name: read_timing(stage.name) for stage in stages}
+    timings = {stage.name: _timing(stage.name) for stage in stages}
     trainers = ("stage2", "dvg_train", "compare", "variant", "external")
     training = next((x for name, x in reversed(timings.items()) if name.startswith(trainers)), None) or {}
     known = [timing for timing in timings.values() if timing]
