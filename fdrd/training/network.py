@@ -34,8 +34,8 @@ class Reduction(nn.Module):
         self.register_buffer("offsets", torch.zeros(2, params.width))
 
     def identity(self, reduced: Tensor, modality: Tensor, offsets: Tensor) -> Tensor:
-        means: Tensor = offsets[modality][..., None, None]
-        return reduced.float() - means if self.shortcut else reduced.float()
+        maps: Tensor = reduced.float()
+        return maps - offsets[modality][..., None, None] if self.shortcut else maps
 
     def batch_offsets(self, reduced: Tensor) -> Tensor:
         """Of a batch with the first modality, then as much of the second. `offsets` moves towards them."""
