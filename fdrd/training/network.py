@@ -39,7 +39,7 @@ class Reduction(nn.Module):
 
     def batch_offsets(self, reduced: Tensor) -> Tensor:
         """Of a batch with the first modality, then as much of the second. `offsets` moves towards them."""
-        offsets = pool(reduced).unflatten(0, (2, -1)).mean(1)
+        offsets: Tensor = pool(reduced).unflatten(0, (2, -1)).mean(1)
         self.offsets.lerp_(offsets.detach(), 0.1)
         return offsets
 
