@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from fdrd.core.errors import UserError
-from fdrd.core.graph import selected_stages
+from fdrd.core.graph import selected_stages, upstream
 
 
 def read_lock() -> dict[str, Any]:
@@ -37,7 +37,9 @@ def status(*targets: str) -> dict[str, list[Any]]:
 
 
 def require_reproduced(*targets: str) -> None:
-    if changed := status(*targets):
+    """One status of everything, since DVC would go through shared stages again for each target."""
+    wanted = {stage.name for target in targets for stage in upstream(target)}
+    if changed := [name for name in status() if name in wanted]:
         raise UserError(f"these stages are out of date: {', '.join(changed)}. Run `dvc repro` first.")
 
 
