@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from fdrd.core.files import digest, sha256
-from fdrd.core.params import assigned, lookup, read_params
+from fdrd.core.params import PARAMS_FILE, assigned, lookup, read_params
 
 _PLACE = re.compile(r"\$\{([^}]+)\}")
 
@@ -36,7 +36,7 @@ class Declaration:
     def read(cls, name: str) -> "Declaration":
         """`name` is as DVC has it: `stage`, or `stage@item` for one of a `foreach`."""
         group, _, item = name.partition("@")
-        entry, everything = _entries()[group], read_params()
+        entry, everything = _entries()[group], _params(PARAMS_FILE.read_bytes())
         entry = entry.get("do", entry)
 
         def filled(text: str) -> str:
@@ -97,6 +97,12 @@ def _entries() -> dict[str, Any]:
 
 
 _parsed = cache(yaml.safe_load)
+
+
+@cache
+def _params(content: bytes) -> dict[str, Any]:
+    """Parsed once for each `content` of the file, since a comparison has dozens of stages."""
+    return read_params()
 
 
 def _files(dep: Path) -> list[Path]:
