@@ -14,7 +14,7 @@ def test_dvg_runs_instead_of_fdrd_through_to_a_report_and_a_bundle(project, tmp_
         draw_people(tmp_path / "faces" / folder, style, range(20), 3)
         for number, person in enumerate(sorted((tmp_path / "faces" / folder).iterdir())):
             person.rename(person.with_name(f"{NAME} {number}"))
-    short = {"dvg_generator.steps": 100, "dvg_train.steps": 20, "split.only": [1]}
+    short = {"dvg_generator.steps": 150, "dvg_train.steps": 20, "split.only": [1]}
     project.set({"data.name": "folder", "data.source": tmp_path / "faces"} | short, "dvg")
     ran = set(project.repro())
     assert {"dvg_generator", "dvg_sample", "dvg_train", "evaluate", "report", "bundle"} <= ran
