@@ -63,12 +63,14 @@ class PostProcessing:
                 if weight
             ]
         )
-        if len(whole.parts) == 1 or not 0 < params.width < sum(part.shape[1] for part in parts):
+        # Fewer pictures than features span only some directions, and new people lie mostly in the others.
+        if len(whole.parts) == 1 or not 0 < params.width < sum(part.shape[1] for part in parts) <= len(
+            person
+        ):
             return whole
         joined = whole(parts, modality)
         moments = joined.T @ joined
-        # A few pictures span few directions. The identity features then supply the rest.
-        first = np.arange(parts[0].shape[1])
+        first = np.arange(parts[0].shape[1])  # among weak directions, the identity features' come first
         moments[first, first] += 0.01 * moments.diagonal().mean()
         return cls(whole.parts, np.linalg.eigh(moments)[1][:, -params.width :])
 

@@ -138,14 +138,12 @@ def test_detail_counts_by_the_square_of_its_weight(study):
     assert cosines(parts, 0.5) == pytest.approx(expected, abs=1e-5)
 
 
-def test_narrowing_from_few_pictures_keeps_the_identity_features():
-    random, params = (
-        np.random.default_rng(0),
-        PostParams(mirror=False, centre=False, whiten=False, shrinkage=1, detail=1, width=24),
-    )
-    parts = [random.normal(size=(4, width)).astype(np.float32) for width in (20, 100)]
-    post = PostProcessing.fit(parts, np.arange(4), np.arange(4) % 2, params)
-    assert np.square(post.directions[:20]).sum(axis=1) == pytest.approx(1, abs=1e-3)
+@pytest.mark.parametrize(("pictures", "width"), [(4, 120), (119, 120), (120, 24)])
+def test_features_are_narrowed_only_if_the_pictures_can_span_them(pictures, width):
+    random, rows = np.random.default_rng(0), np.arange(pictures)
+    params = PostParams(mirror=False, centre=False, whiten=False, shrinkage=1, detail=1, width=24)
+    parts = [random.normal(size=(pictures, size)).astype(np.float32) for size in (20, 100)]
+    assert PostProcessing.fit(parts, rows, rows % 2, params)(parts, rows % 2).shape[1] == width
 
 
 def test_pictures_are_verified_in_all_pairs_or_in_listed_ones(study):
