@@ -60,13 +60,13 @@ def save(
     """Save the run as metrics/results/<data set>/NAME.json, merging rounds run in parts."""
     from fdrd.core.files import read_json
     from fdrd.core.graph import selected_stages
-    from fdrd.project.freshness import read_lock, require_reproduced, status
+    from fdrd.project.freshness import read_lock, require_reproduced
     from fdrd.reporting.results import save_result
 
     if not all("=" in pair for pair in group or []):
         raise UserError("--group takes LABEL=FILE, such as casia=names.txt.")
     name_lists = {label: Path(file) for label, _, file in (pair.partition("=") for pair in group or [])}
-    lock, stages, extras = read_lock(), selected_stages(), {}
+    lock, stages = read_lock(), selected_stages()
     if rows:
         compared = [stage for stage in stages if stage.startswith(("compare@", "variant@", "external@"))]
         targets = {name + stage.partition("@")[2]: stage for stage in compared}
@@ -74,13 +74,9 @@ def save(
             raise UserError("the lists under `compare` in params.yaml are empty, so there is no row to save.")
     else:
         targets = {name: "evaluate"}
-        for key, stage, file in (
-            ("final_model", "bundle", "final"),
-            ("generator", "dvg_measure@dvg", "generator"),
-        ):
-            if stage in stages and not status(stage):
-                extras[key] = read_json(layout.METRICS / f"{file}.json")
-    require_reproduced(*targets.values())
+    besides = {"bundle": ("final_model", "final.json"), "dvg_measure@dvg": ("generator", "generator.json")}
+    fresh = require_reproduced(*targets.values(), optional=[] if rows else sorted(besides.keys() & stages))
+    extras = {key: read_json(layout.METRICS / file) for key, file in map(besides.__getitem__, fresh)}
     for saved, target in targets.items():
         print(save_result(saved, target, lock, name_lists, replace, extras))
 

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -19,16 +20,9 @@ def read_lock() -> dict[str, Any]:
     return stages
 
 
-def status(*targets: str) -> dict[str, list[Any]]:
+def status() -> dict[str, list[Any]]:
     """DVC's own account of what has changed, by stage."""
-    command = [
-        sys.executable,
-        "-m",
-        "dvc",
-        "status",
-        "--json",
-        *(["--with-deps", *targets] if targets else []),
-    ]
+    command = [sys.executable, "-m", "dvc", "status", "--json"]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode:
         raise UserError(f"`dvc status` failed: {done.stderr.strip()}")
@@ -36,11 +30,20 @@ def status(*targets: str) -> dict[str, list[Any]]:
     return changes
 
 
-def require_reproduced(*targets: str) -> None:
-    """One status of everything, since DVC would go through shared stages again for each target."""
-    wanted = {stage.name for target in targets for stage in upstream(target)}
-    if changed := [name for name in status() if name in wanted]:
-        raise UserError(f"these stages are out of date: {', '.join(changed)}. Run `dvc repro` first.")
+def require_reproduced(*targets: str, optional: Iterable[str] = ()) -> list[str]:
+    """Returns the `optional` stages that are up to date as well.
+
+    It asks for one status of everything, since DVC would go through shared stages again for each target.
+    """
+    changed = status()
+
+    def outdated(*stages: str) -> list[str]:
+        wanted = {stage.name for target in stages for stage in upstream(target)}
+        return [name for name in changed if name in wanted]
+
+    if names := outdated(*targets):
+        raise UserError(f"these stages are out of date: {', '.join(names)}. Run `dvc repro` first.")
+    return [stage for stage in optional if not outdated(stage)]
 
 
 def stale_for_code_or_params() -> list[str]:
