@@ -59,7 +59,7 @@ model:
   frozen: 0  # leading backbone blocks that do not train
   fold_norm: true  # fix the backbone's batch norm and fold it into the convolutions
   closed_form_start: true  # start from centred, whitened features, rather than at random
-  width: 64  # channels after D
+  width: 64  # channels after D; 0 keeps all
   hidden: 32  # channels inside S and S'
   latent: 16  # of the CVAE
 
@@ -110,7 +110,7 @@ post:  # fitted on training pictures, after training
   shrinkage: 1  # mean eigenvalues added to that covariance
   detail: 0.8  # the weight of features from a middle block, joined to the identity features
   detail_shrinkage: 0.3
-  width: 768  # principal directions kept of the two together; 0 keeps all
+  width: 768  # principal directions kept of the two together; 0, or too few pictures, keeps all
 
 evaluate:
   centres: 3  # k-means centres for each person in a gallery
@@ -177,6 +177,7 @@ dvg_generator:
   lr: 0.002
   batch: 16  # pairs
   judged: 8  # of those, how many go through the recogniser for the identity and diversity terms
+  warm_up: 0.5  # the share of the steps before those terms join in
   weights:
     reconstruction: 1
     kl: 1
@@ -193,5 +194,6 @@ dvg_train:
   steps: 60
   lr: 0.01
   batch: 16  # generated pairs in a step, beside train.batch real pictures of each modality
-  pair_weight: 1  # of the distance within generated pairs; 0 is plain fine-tuning
+  pair_weight: 1  # of the distance within generated pairs; with 0 here and below, plain fine-tuning
+  contrast_weight: 0  # of telling a generated picture's partner from the rest of the batch
   shuffle: false  # a control: pair each picture with the partner of another

@@ -10,7 +10,7 @@ from torchvision.utils import save_image
 
 from benchmarks.networks import PLACE, rate
 from fdrd.core.params import read_params
-from fdrd.methods.dvg.autoencoder import Decoder
+from fdrd.methods.dvg.autoencoder import Decoder, Doubling, InstanceNorm
 from fdrd.methods.dvg.generator import generator_trainer
 from fdrd.methods.dvg.pairs import write_pairs
 from fdrd.methods.dvg.params import GeneratorParams
@@ -26,18 +26,22 @@ SAMPLED = 1024 if PLACE.type == "cuda" else 32
 def _trainer(device: Device, fused: bool) -> Trainer:
     study = Study.open(0, device)
     (fold,) = drawn_rounds(study.manifest, SplitParams(protocol="paired", rounds=1, seed=0, only=[]))
-    return generator_trainer(study, fold, GeneratorParams.parse(read_params()), 0, fused)
+    params = GeneratorParams.parse(read_params()).model_copy(update={"warm_up": 0})
+    return generator_trainer(study, fold, params, 0, fused)
 
 
 def _as_usual(module: nn.Module) -> None:
-    """torch's default memory layout, and its own instance norm."""
-    module.to(PLACE).to(memory_format=torch.contiguous_format)
+    """torch's default memory layout, its own instance norm, and upsampling before a convolution."""
     for holder in list(module.modules()):
-        for name, layer in holder.named_children():
-            if isinstance(layer, nn.GroupNorm):
-                setattr(holder, name, nn.InstanceNorm2d(layer.num_channels, layer.eps))
+        for name, layer in list(holder.named_children()):
+            if isinstance(layer, InstanceNorm):
+                setattr(holder, name, nn.InstanceNorm2d(1, layer.eps))
+            elif isinstance(layer, Doubling):
+                plain = nn.Conv2d(layer.in_channels, layer.out_channels, 3, padding=1, bias=False)
+                setattr(holder, name, nn.Sequential(nn.Upsample(scale_factor=2), plain))
             elif isinstance(layer, nn.Conv2d) and (layer.in_channels in (3, 6) or name == "first"):
                 layer.register_forward_pre_hook(lambda _, inputs: inputs[0].contiguous())
+    module.to(PLACE).to(memory_format=torch.contiguous_format)
 
 
 def train() -> float:

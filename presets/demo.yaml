@@ -27,6 +27,7 @@ dvg_generator:
   lr: 0.002
   batch: 16
   judged: 8
-  weights: {alignment: 1, identity_reconstruction: 20, diversity: 0.2}
+  warm_up: 0.5
+  weights: {reconstruction: 1, alignment: 1, identity_pair: 5, identity_reconstruction: 20, diversity: 0.2, adversarial: 1}
 dvg_sample: {pairs: 500}
 dvg_train: {steps: 60, lr: 0.01, batch: 16}

@@ -5,11 +5,12 @@ train: {batch: 16}
 dvg_generator:
   size: 64
   width: 8
-  latent: 32
-  steps: 500
+  latent: 12
+  steps: 3000
   lr: 0.002
   batch: 8
   judged: 2
-  weights: {alignment: 5, identity_reconstruction: 20, diversity: 0.2}
+  warm_up: 0.8
+  weights: {reconstruction: 4}  # a sum over a quarter of the pixels
 dvg_sample: {pairs: 5000}
-dvg_train: {steps: 60, lr: 0.004, batch: 16}
+dvg_train: {steps: 160, lr: 0.002, batch: 32}

@@ -1,3 +1,4 @@
 # DVG instead of FDRD, on people who train in both modalities.
 method: {fdrd: [], dvg: [dvg]}
+model: {width: 0}  # a few people cannot tell which channels the next ones will need
 split: {protocol: paired, rounds: 3}

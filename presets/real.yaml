@@ -17,6 +17,7 @@ dvg_generator:
   lr: 0.0002
   batch: 8
   judged: 8
-  weights: {alignment: 50, identity_reconstruction: 1000, diversity: 0.2}
+  warm_up: 0.5
+  weights: {reconstruction: 1, alignment: 2, identity_pair: 4, identity_reconstruction: 40, diversity: 3, adversarial: 10}
 dvg_sample: {pairs: 100000}
 dvg_train: {steps: 2000, lr: 0.004, batch: 32}

@@ -23,6 +23,10 @@ class Backbone(nn.Module):
         """The module whose state has the keys that this backbone's weight files use."""
         return self
 
+    def kept(self, width: int) -> int:
+        """The channels that `model.width` keeps."""
+        return width or self.projection.in_features
+
     def head(self, pooled: Tensor) -> Tensor:
         embedding: Tensor = self.norm(self.projection(pooled))
         return embedding

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import torch
 from pydantic import Field
@@ -19,7 +19,7 @@ class NetworkParams(Params):
     frozen: int = Field(ge=0)
     fold_norm: bool
     closed_form_start: bool
-    width: int = Field(ge=8, le=4096)
+    width: Literal[0] | Annotated[int, Field(ge=8, le=4096)]  # 0 is all the backbone's channels
 
 
 class Reduction(nn.Module):
@@ -57,6 +57,7 @@ class Network(nn.Module):
             raise UserError(
                 f"model.frozen is {params.frozen}, but the backbone has {len(backbone.blocks)} blocks."
             )
+        params = params.model_copy(update={"width": backbone.kept(params.width)})
         if params.closed_form_start and params.width > backbone.projection.in_features:
             raise UserError(
                 f"model.width is {params.width}, but must not exceed the backbone's "

@@ -77,7 +77,9 @@ class Study:
         """It sees the fold's training rows only. It also seeds the layers that are made next."""
         rows, labels = fold.training_rows(self.manifest), fold.training_labels(self.manifest)
         modality, pooled = self.manifest.modality[rows], RowFile(self.untuned / "pooled.npy")[rows].mean(1)
-        closed = ClosedForm.fit(pooled, labels, modality, self.backbone.projection.weight, width)
+        closed = ClosedForm.fit(
+            pooled, labels, modality, self.backbone.projection.weight, self.backbone.kept(width)
+        )
         torch.manual_seed(seed_of(train.seed, fold.name))
         return Task(
             torch.from_numpy(labels),

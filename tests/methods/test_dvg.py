@@ -7,16 +7,19 @@ import pytest
 import torch
 from scipy import linalg
 from torch.distributions import Normal, kl_divergence
+from torch.nn import functional
 
 from fdrd.core.errors import UserError
 from fdrd.core.params import assigned
-from fdrd.methods.dvg.autoencoder import Decoder
-from fdrd.methods.dvg.generator import generator_trainer
+from fdrd.methods.dvg.autoencoder import Decoder, Doubling, InstanceNorm
+from fdrd.methods.dvg.generator import JUDGED, generator_trainer
 from fdrd.methods.dvg.measures import frechet_distance
 from fdrd.methods.dvg.pairs import Pairs, write_pairs
 from fdrd.methods.dvg.params import GeneratorParams, GeneratorWeights
 from fdrd.methods.dvg.recogniser import recogniser_trainer
 from fdrd.protocols.drawn import SplitParams, drawn_rounds
+from fdrd.training.network import NetworkParams
+from fdrd.training.study import TrainParams
 
 TERMS = list(GeneratorWeights.model_fields)
 
@@ -26,7 +29,8 @@ def paired(demo):
     study, _, params = demo
     fold = drawn_rounds(study.manifest, SplitParams(protocol="paired", rounds=1, seed=0, only=[]))[0]
     settings = {f"dvg_generator.weights.{term}": 1 for term in TERMS}
-    return study, fold, assigned(params, settings | {"dvg_generator.batch": 4, "dvg_generator.judged": 4})
+    settings |= {"dvg_generator.batch": 4, "dvg_generator.judged": 4, "dvg_generator.warm_up": 0}
+    return study, fold, assigned(params, settings)
 
 
 def generation(study, fold, params):
@@ -64,7 +68,7 @@ def test_the_generators_terms_are_its_equations(paired):
         restored = method.autoencoder.decoder((mean + deviation * noise[n]).view(1, -1))[0]
         sampled = method.autoencoder.decoder.from_noise(prior[n][None])[0]
         first, second = method.judge(restored.view(2, 3, 32, 32))
-        originals = method.identities[batch.samples[n]]
+        originals = method.judge(pair.view(2, 3, 32, 32))
         new.append(method.judge(sampled[None, 3:])[0])
         expected["reconstruction"] += (restored - pair).square().sum() / 8
         expected["kl"] += kl_divergence(Normal(mean, deviation), Normal(0, 1)).sum() / 8
@@ -82,6 +86,28 @@ def test_the_generators_terms_are_its_equations(paired):
         -sum(new[n].dist(new[n - 1]) ** 2 / (prior[n] - prior[n - 1]).abs().mean() for n in range(4)) / 4
     )
     torch.testing.assert_close(got, dict(expected), rtol=2e-3, atol=1e-4)
+
+
+def test_the_judged_terms_join_after_the_warm_up(paired):
+    study, fold, params = paired
+    params = assigned(params, {"dvg_generator.steps": 10, "dvg_generator.warm_up": 0.3})
+    trainer = generator_trainer(study, fold, GeneratorParams.parse(params), 0)
+    silent = []
+    for step in (2, 3):
+        values = trainer.step(step)
+        silent.append({term for term, value in zip(trainer.terms, values, strict=True) if not value})
+    assert silent == [set(JUDGED), set()]
+
+
+def test_the_fast_layers_are_the_usual_ones():
+    torch.manual_seed(0)
+    x = torch.randn(3, 4, 6, 6).contiguous(memory_format=torch.channels_last).requires_grad_()
+    doubling, towards = Doubling(4, 5), torch.randn(3, 5, 12, 12)
+    fast = InstanceNorm()(doubling(x))
+    doubled = functional.interpolate(x, scale_factor=2)
+    usual = functional.instance_norm(functional.conv2d(doubled, doubling.weight, padding=1), eps=1e-3)
+    got, expected = ((y, *torch.autograd.grad(y, [x, doubling.weight], towards)) for y in (fast, usual))
+    torch.testing.assert_close(got, expected, rtol=1e-3, atol=1e-4)
 
 
 def test_each_term_trains_its_own_player(paired):
@@ -120,6 +146,8 @@ def test_a_stored_pair_is_the_decoders_for_one_code_and_the_recogniser_uses_the_
         "loss": {"scale": 16, "margin": 0.2, "weights": {"distillation": 1}},
     }
     assert terms()["pair"] < 0.8 * terms(**{"dvg_train.shuffle": True})["pair"]
+    contrast = {"dvg_train.pair_weight": 0, "dvg_train.contrast_weight": 1}
+    assert terms(**contrast)["contrast"] < terms(**contrast, **{"dvg_train.shuffle": True})["contrast"]
     assert set(terms(**{"dvg_train.pair_weight": 0})) == {"identity", "distillation"}
 
 
@@ -131,3 +159,12 @@ def test_the_frechet_distance_is_the_textbooks():
         first + second - 2 * linalg.sqrtm(first @ second)
     )
     assert frechet_distance(a, b) == pytest.approx(expected.real)
+
+
+def test_a_width_of_0_keeps_every_channel(paired):
+    study, fold, params = paired
+    network = study.network(NetworkParams(frozen=0, fold_norm=True, closed_form_start=True, width=0))
+    closed = study.task(fold, 0, False, TrainParams.parse(params)).closed
+    channels = network.map_shape[0]
+    assert network.decomposition.reduce.out_channels == channels
+    assert torch.linalg.matrix_rank(closed.reduce) == channels

@@ -11,14 +11,42 @@ from fdrd.methods.dvg.params import GeneratorParams
 WIDEST = 16  # times `width`
 
 
-class _Block(nn.Module):
+class InstanceNorm(nn.Module):
+    eps = 1e-3
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not x.is_cpu:
+            return functional.instance_norm(x, eps=self.eps)
+        # Of torch's norms on a CPU, only batch norm has a quick channels-last gradient.
+        return torch.cat(
+            [functional.batch_norm(one, None, None, training=True, eps=self.eps) for one in x.split(1)]
+        )
+
+
+class Doubling(nn.Conv2d):
+    """Nearest-neighbour doubling, then a 3 x 3 convolution, in 4/9 of the multiplications."""
+
     def __init__(self, before: int, after: int) -> None:
+        super().__init__(before, after, 3, padding=1, bias=False)
+
+    def forward(self, x: Tensor) -> Tensor:
+        rows = functional.pad(self.weight.to(x.dtype).flip(2, 3), (1, 1, 1, 1))
+        rows = rows[:, :, 1:] + rows[:, :, :-1]  # each input pixel meets two neighbouring taps
+        return functional.conv_transpose2d(x, (rows[..., 1:] + rows[..., :-1]).transpose(0, 1), None, 2, 1)
+
+
+class _Block(nn.Module):
+    def __init__(self, before: int, after: int, doubles: bool = False) -> None:
         super().__init__()
-        self.first = nn.Conv2d(before, after, 3, padding=1, bias=False)
+        self.first = (
+            Doubling(before, after) if doubles else nn.Conv2d(before, after, 3, padding=1, bias=False)
+        )
         self.second = nn.Conv2d(after, after, 3, padding=1, bias=False)
-        self.shortcut = nn.Conv2d(before, after, 1, bias=False) if before != after else nn.Identity()
-        # Instance norm, in the form that has a channels-last kernel.
-        self.activate = nn.Sequential(nn.GroupNorm(after, after, 1e-3, affine=False), nn.LeakyReLU(0.2, True))
+        self.shortcut = nn.Sequential(
+            nn.Conv2d(before, after, 1, bias=False) if before != after else nn.Identity(),
+            nn.Upsample(scale_factor=2) if doubles else nn.Identity(),
+        )
+        self.activate = nn.Sequential(InstanceNorm(), nn.LeakyReLU(0.2, True))
 
     def forward(self, x: Tensor) -> Tensor:
         y: Tensor = self.activate(self.second(self.activate(self.first(x))) + self.shortcut(x))
@@ -45,9 +73,10 @@ class Decoder(nn.Module):
         super().__init__()
         widths, self.latent = _widths(params, 2)[::-1], params.latent
         self.start = nn.Linear(2 * params.latent, 16 * widths[0])
+        # Codes vary a fixed map. Without it the mean face hides in the codes' mean, which noise lacks.
+        nn.init.normal_(self.start.bias, std=1)
         layers: list[nn.Module] = [_Block(widths[0], widths[0])]
-        for before, after in pairwise(widths):
-            layers += [nn.Upsample(scale_factor=2), _Block(before, after)]
+        layers += [_Block(before, after, doubles=True) for before, after in pairwise(widths)]
         self.layers = nn.Sequential(*layers, nn.Conv2d(widths[-1], 6, 5, padding=2))
 
     def forward(self, codes: Tensor) -> Tensor:

@@ -8,7 +8,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fdrd.core.arrays import RowFile
 from fdrd.core.errors import UserError
 from fdrd.core.stage import Stage
 from fdrd.losses.distributions import binary_loss, held, kl_to_standard_normal
@@ -22,6 +21,8 @@ from fdrd.training.loop import Method, Plan, Trainer
 from fdrd.training.rounds import Step
 from fdrd.training.saving import train_and_save, weights_file
 from fdrd.training.study import Study
+
+JUDGED = ("identity_pair", "identity_reconstruction", "diversity")
 
 
 class Judge(nn.Module):
@@ -42,15 +43,12 @@ class Judge(nn.Module):
 
 
 class Generation(Method):
-    """A batch's inputs are pairs, and its samples are (pair, modality) places in `identities`."""
+    """A batch's inputs are pairs."""
 
-    identities: Tensor  # what the judge makes of each training picture
-
-    def __init__(self, params: GeneratorParams, judge: nn.Module, identities: Tensor) -> None:
+    def __init__(self, params: GeneratorParams, judge: nn.Module) -> None:
         super().__init__()
         self.params, self.judge = params, judge
         self.autoencoder, self.discriminator = DualAutoencoder(params), discriminator(params.width)
-        self.register_buffer("identities", functional.normalize(identities), persistent=False)
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         pairs, weights, judged = batch.inputs, self.params.weights, self.params.judged
@@ -65,11 +63,13 @@ class Generation(Method):
             "kl": kl_to_standard_normal(mean, log_variance),
             "alignment": (mean.diff(dim=1).square() + deviation.diff(dim=1).square()).sum(2).mean() / 2,
         }
-        if weights.identity_pair or weights.identity_reconstruction or weights.diversity:
+        if batch.progress < self.params.warm_up:  # on blurs, these terms make every sample one face
+            terms |= dict.fromkeys(JUDGED, mean.new_zeros(()))
+        elif any(getattr(weights, name) for name in JUDGED):
             features = self.judge(torch.cat([*restored[:judged].chunk(2, 1), new[:, 3:]])).unflatten(
                 0, (3, -1)
             )
-            originals = self.identities[batch.samples[:judged].T]
+            originals = self.judge(torch.cat(pairs[:judged].chunk(2, 1))).unflatten(0, (2, -1))
             apart = (features[2] - features[2].roll(1, 0)).square().sum(1)
             terms |= {
                 "identity_pair": (features[0] - features[1]).square().sum(1).mean(),
@@ -102,7 +102,7 @@ def generator_trainer(
     plan = Plan.of_steps(f"generator {fold.name}", seed, params.steps, params.lr)
     torch.manual_seed(seed_of(seed, plan.name))
     judge = Judge(study.backbone, study.size, study.device.dtype, fused)
-    method = Generation(params, judge, torch.from_numpy(RowFile(study.untuned / "embedding.npy")[rows]))
+    method = Generation(params, judge)
 
     def batch(step: int, shard: int) -> Batch:
         chosen = firsts[take(len(firsts), step * params.batch, params.batch, seed_of(seed, plan.name))]
@@ -117,7 +117,7 @@ def generator_trainer(
         pairs = small.reshape(len(samples), 6, params.size, params.size).contiguous(
             memory_format=torch.channels_last
         )
-        return Batch(pairs, torch.from_numpy(samples).to(study.device.place))
+        return Batch(pairs, torch.from_numpy(samples).to(study.device.place), progress=step / params.steps)
 
     return Trainer(method, batch, plan, study.device)
 

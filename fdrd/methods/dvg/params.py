@@ -27,6 +27,7 @@ class GeneratorParams(Params):
     lr: float = Field(gt=0)
     batch: int = Field(ge=2, le=1024)
     judged: int = Field(ge=2)
+    warm_up: float = Field(default=0, ge=0, lt=1)
     weights: GeneratorWeights
 
     @model_validator(mode="after")

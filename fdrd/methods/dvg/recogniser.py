@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from fdrd.core.params import Params
 from fdrd.core.stage import Stage
+from fdrd.losses.identity import cosine_logits
 from fdrd.methods.dvg.autoencoder import as_backbone_input
 from fdrd.methods.dvg.pairs import Pairs
 from fdrd.networks.backbone import pool
@@ -34,7 +35,12 @@ class RecogniserParams(Params):
     lr: float = Field(gt=0)
     batch: int = Field(ge=2, le=4096)
     pair_weight: float = Field(ge=0)
+    contrast_weight: float = Field(default=0, ge=0)
     shuffle: bool
+
+    @property
+    def uses_pairs(self) -> bool:
+        return bool(self.pair_weight or self.contrast_weight)
 
 
 class _Weights(Params):
@@ -52,9 +58,9 @@ class RealLoss(Params):
 class Recognition(Tuning):
     """A batch's pixels are generated: the pairs' first pictures, then their second."""
 
-    def __init__(self, network: Network, task: Task, loss: RealLoss, pair_weight: float) -> None:
+    def __init__(self, network: Network, task: Task, loss: RealLoss, own: RecogniserParams) -> None:
         super().__init__(network, task, cosine=True)
-        self.loss, self.pair_weight = loss, pair_weight
+        self.loss, self.own = loss, own
 
     def losses(self, batch: Batch) -> Terms:
         labels, modality, head = (
@@ -69,30 +75,34 @@ class Recognition(Tuning):
             terms["distillation"] = self.loss.weights.distillation * self.distillation(
                 identity, batch.samples
             )
-        if self.pair_weight:
-            terms["pair"] = self.pair_weight * self._pair_distance(batch.pixels)
-        return terms
+        return terms | self._pair_terms(batch.pixels) if self.own.uses_pairs else terms
 
-    def _pair_distance(self, pixels: Tensor | None) -> Tensor:
+    def _pair_terms(self, pixels: Tensor | None) -> Terms:
         head = self.network.decomposition
         features = pool(head.reduce(self.network.blocks(pixels))).unflatten(0, (2, -1))
         if head.shortcut:  # as for real pictures; generated ones have means of their own
             features = features - features.mean(1, keepdim=True)
         first, second = functional.normalize(features, dim=2)
-        distance: Tensor = (first - second).square().sum(1).mean()
-        return distance
+        terms = {"pair": self.own.pair_weight * (first - second).square().sum(1).mean()}
+        if self.own.contrast_weight:
+            partners = torch.arange(len(first), device=first.device)
+            with torch.autocast(first.device.type, enabled=False):
+                logits = cosine_logits(first, second, partners, self.loss.scale, self.loss.margin)
+            both_ways = functional.cross_entropy(torch.cat([logits, logits.T]), partners.repeat(2))
+            terms["contrast"] = self.own.contrast_weight * both_ways
+        return terms
 
 
 def recogniser_trainer(study: Study, fold: Fold, params: dict[str, Any], generated: Path) -> Trainer:
     own, model, train = RecogniserParams.parse(params), NetworkParams.parse(params), TrainParams.parse(params)
     task, pairs = study.task(fold, model.width, False, train), Pairs(generated)
-    method = Recognition(study.network(model), task, RealLoss.parse(params), own.pair_weight)
+    method = Recognition(study.network(model), task, RealLoss.parse(params), own)
     plan = Plan.of_steps(f"recogniser {fold.name}", train.seed, own.steps, own.lr)
     real = study.batches(method, fold, plan, train.batch, AugmentParams.parse(params))
 
     def batch(step: int, shard: int) -> Batch:
         drawn = real(step, shard)
-        if not own.pair_weight:
+        if not own.uses_pairs:
             return drawn
         first, second = pairs[take(len(pairs), step * own.batch, own.batch, seed_of(train.seed, plan.name))]
         pixels = torch.cat([first, second.roll(1, 0) if own.shuffle else second]).to(study.device.place)

@@ -27,12 +27,12 @@ class Fdrd(Tuning):
         super().__init__(network, task, cosine=recipe.loss.classifier == "cosine")  # with P_id
         model, self.recipe = recipe.model, recipe
         self.swap, self.mix = False, 1.0  # whether this is stage 2, and Eq. 11's lambda
-        self.modality_classifier = nn.Linear(model.width, 1)  # P_m
+        self.modality_classifier = nn.Linear(network.params.width, 1)  # P_m
         self.adversary = nn.Sequential(
-            nn.Linear(model.width, model.hidden), nn.ReLU(), nn.Linear(model.hidden, 1)
+            nn.Linear(network.params.width, model.hidden), nn.ReLU(), nn.Linear(model.hidden, 1)
         )
         self.fusion = Fusion(network.map_shape[0], model)
-        self.cvae = ModalityCvae(model.width * network.map_shape[1:].numel(), model.latent)
+        self.cvae = ModalityCvae(network.params.width * network.map_shape[1:].numel(), model.latent)
         if model.closed_form_start:
             self._start_restoring(task.closed)
 
