@@ -363,7 +363,6 @@ stages:
       deps:
         - data/labels
         - data/crops
-        - data/untuned
         - models/backbone.safetensors
         - data/rounds.json
         - stages/dvg_generator.py
@@ -517,7 +516,6 @@ stages:
       deps:
         - data/labels
         - data/crops
-        - data/untuned
         - models/backbone.safetensors
         - data/rounds.json
         - data/generated

@@ -90,7 +90,8 @@ def test_the_generators_terms_are_its_equations(paired):
 
 def test_the_judged_terms_join_after_the_warm_up(paired):
     study, fold, params = paired
-    params = assigned(params, {"dvg_generator.steps": 10, "dvg_generator.warm_up": 0.3})
+    alone = {f"dvg_generator.weights.{term}": int(term in JUDGED) for term in TERMS}
+    params = assigned(params, alone | {"dvg_generator.steps": 10, "dvg_generator.warm_up": 0.3})
     trainer = generator_trainer(study, fold, GeneratorParams.parse(params), 0)
     silent = []
     for step in (2, 3):

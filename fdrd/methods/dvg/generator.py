@@ -64,7 +64,7 @@ class Generation(Method):
             "alignment": (mean.diff(dim=1).square() + deviation.diff(dim=1).square()).sum(2).mean() / 2,
         }
         if batch.progress < self.params.warm_up:  # on blurs, these terms make every sample one face
-            terms |= dict.fromkeys(JUDGED, mean.new_zeros(()))
+            terms |= dict.fromkeys(JUDGED, 0 * terms["kl"])
         elif any(getattr(weights, name) for name in JUDGED):
             features = self.judge(torch.cat([*restored[:judged].chunk(2, 1), new[:, 3:]])).unflatten(
                 0, (3, -1)
