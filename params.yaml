@@ -172,20 +172,20 @@ rivals:  # each trains for stage1.epochs + stage2.epochs
 dvg_generator:
   size: 32  # of a generated picture: a power of two
   width: 8  # channels at full size
-  latent: 32  # of each modality's code
-  steps: 200
-  lr: 0.002
-  batch: 16  # pairs
-  judged: 8  # of those, how many go through the recogniser for the identity and diversity terms
+  latent: 12  # of each modality's code
+  steps: 500
+  lr: 0.003
+  batch: 8  # pairs
+  judged: 4  # of those, how many go through the recogniser for the identity and diversity terms
   warm_up: 0.5  # the share of the steps before those terms join in
   weights:
-    reconstruction: 1
+    reconstruction: 16
     kl: 1
-    alignment: 1
-    identity_pair: 5
-    identity_reconstruction: 20
-    diversity: 0.2
-    adversarial: 1
+    alignment: 2
+    identity_pair: 4
+    identity_reconstruction: 100
+    diversity: 10
+    adversarial: 10
 
 dvg_sample:
   pairs: 500

@@ -22,12 +22,12 @@ post: {shrinkage: 1}
 dvg_generator:
   size: 32
   width: 8
-  latent: 32
-  steps: 200
-  lr: 0.002
-  batch: 16
-  judged: 8
+  latent: 12
+  steps: 500
+  lr: 0.003
+  batch: 8
+  judged: 4
   warm_up: 0.5
-  weights: {reconstruction: 1, alignment: 1, identity_pair: 5, identity_reconstruction: 20, diversity: 0.2, adversarial: 1}
+  weights: {reconstruction: 16, alignment: 2, identity_pair: 4, identity_reconstruction: 100, diversity: 10, adversarial: 10}
 dvg_sample: {pairs: 500}
 dvg_train: {steps: 60, lr: 0.01, batch: 16}
