@@ -14,14 +14,15 @@ def test_dvg_runs_instead_of_fdrd_through_to_a_report_and_a_bundle(project, tmp_
         draw_people(tmp_path / "faces" / folder, style, range(20), 3)
         for number, person in enumerate(sorted((tmp_path / "faces" / folder).iterdir())):
             person.rename(person.with_name(f"{NAME} {number}"))
-    short = {"dvg_generator.steps": 150, "dvg_train.steps": 20, "split.only": [1]}
+    short = {"dvg_train.steps": 20, "split.only": [1]}
     project.set({"data.name": "folder", "data.source": tmp_path / "faces"} | short, "dvg")
     ran = set(project.repro())
     assert {"dvg_generator", "dvg_sample", "dvg_train", "evaluate", "report", "bundle"} <= ran
     assert not ran & {"stage1", "stage2", "embed", "final", "views"}
 
     measures = project.json("metrics/generator.json")
-    assert measures["within_pairs"] < measures["across_pairs"]
+    assert measures["within_pairs"] + 0.05 < measures["across_pairs"]
+    assert measures["visible/diversity"] > 0.2 * measures["visible/real_diversity"]  # not one face
     client, runs = project.runs("dvg_measure")
     (child,) = [run for run in runs if run.info.run_name == "round-01"]
     assert [x.path for x in client.list_artifacts(child.info.run_id)] == ["samples-round-01.jpg"]
