@@ -4,20 +4,15 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from fdrd.core.files import read_json
-from fdrd.reporting.comparing import Row, arrow, comparison, difference_text
-from fdrd.reporting.formats import Table, markdown
+from fdrd.reporting.comparing import Row, arrow, comparison
+from fdrd.reporting.formats import markdown
 from fdrd.reporting.published import TABLE_1, TABLE_2, published, title
 
 BASELINES = {"closed form": "closed_form", "untuned": "untuned"}
-DVG_ROWS = {
-    "fine-tuned, no generated pairs": "dvg-no-pairs",
-    "DVG": "dvg",
-    "DVG, pairs shuffled": "dvg-shuffled",
-}
 
 
-def _file(metrics: Path, name: str, dataset: str = "cavi") -> Path:
-    return metrics / "results" / dataset / f"{name}.json"
+def _file(metrics: Path, name: str) -> Path:
+    return metrics / "results/cavi" / f"{name}.json"
 
 
 def _named(metrics: Path, pattern: str) -> list[str]:
@@ -95,32 +90,7 @@ def detectors(metrics: Path) -> str:
     return markdown(["detector", "faces found, %", *reversed(BASELINES)], rows)
 
 
-def dvg_cufs(metrics: Path) -> str:
-    rows = {
-        label: Row.of_result(_file(metrics, "dvg", "cufs"), key) for label, key in reversed(BASELINES.items())
-    }
-    rows |= {label: Row.of_result(_file(metrics, name, "cufs")) for label, name in DVG_ROWS.items()}
-    plain = rows[next(iter(DVG_ROWS))]
-    way, figures = plain.directions[0], ("rank1", "vr_at_far_1", "vr_at_far_01", "vr_at_far_001")
-    cells = [
-        [
-            label,
-            *(row.text(way, x) for x in figures),
-            "" if row is plain else difference_text(row, plain, way, figures[2]),
-        ]
-        for label, row in rows.items()
-    ]
-    return Table(
-        [arrow(way), "Rank-1", "VR at 1%", "VR at 0.1%", "VR at 0.01%", "difference at 0.1%"], cells
-    ).markdown()
-
-
-def generator(metrics: Path) -> str:
-    found = read_json(_file(metrics, "dvg", "cufs"))["generator"]
-    return markdown(["measure", "CUFS"], ([f"`{key}`", f"{x:.2f}"] for key, x in found.items()))
-
-
 TABLES = (
     side_by_side, post_processing, few_pictures, paper_settings, table_1, table_2, ablations, search,
-    detectors, dvg_cufs, generator,
+    detectors,
 )  # fmt: skip

@@ -7,11 +7,11 @@ import re
 from pathlib import Path
 
 from fdrd.core.files import write_bytes
-from fdrd.reporting import accuracy_tables, speed_tables, study_tables
+from fdrd.reporting import accuracy_tables, dvg_tables, speed_tables, study_tables
 
 TABLES = {
     table.__name__: table
-    for module in (accuracy_tables, study_tables, speed_tables)
+    for module in (accuracy_tables, study_tables, dvg_tables, speed_tables)
     for table in module.TABLES
 }
 _PLACE = re.compile(r"(<!-- table:(\w+) -->\n).*?(<!-- /table -->)", re.DOTALL)

@@ -1,0 +1,97 @@
+"""The tables in docs/dvg.md."""
+
+from pathlib import Path
+
+from fdrd.core.files import read_json
+from fdrd.reporting.comparing import Row, arrow, difference_text
+from fdrd.reporting.formats import markdown
+
+PLAIN, TARGET = "fine-tuned, no generated pairs", "vr_at_far_01"
+FIGURES = {"rank1": "Rank-1", "vr_at_far_1": "VR at 1%", TARGET: "VR at 0.1%", "vr_at_far_001": "VR at 0.01%"}
+ROWS = {  # label -> result, and whose features in it
+    "untuned": ("dvg", "untuned"),
+    "closed form": ("dvg", "closed_form"),
+    PLAIN: ("dvg-no-pairs", "model"),
+    "DVG": ("dvg", "model"),
+    "DVG, pairs shuffled": ("dvg-shuffled", "model"),
+}
+SETS = {"cufs": "CUFS", "cavi": "CaVI"}
+
+
+def _accuracy(folder: Path, wanted: dict[str, tuple[str, str]]) -> str:
+    rows = {label: Row.of_result(folder / f"{name}.json", key) for label, (name, key) in wanted.items()}
+    plain = rows[PLAIN]
+    way = plain.directions[0]
+    return markdown(
+        [arrow(way), *FIGURES.values(), "difference at 0.1%"],
+        (
+            [
+                label,
+                *(row.text(way, x) for x in FIGURES),
+                "" if row is plain else difference_text(row, plain, way, TARGET),
+            ]
+            for label, row in rows.items()
+        ),
+    )
+
+
+def dvg_cufs(metrics: Path) -> str:
+    return _accuracy(metrics / "results/cufs", ROWS | {"DVG, contrast instead": ("dvg-contrast", "model")})
+
+
+def dvg_cavi(metrics: Path) -> str:
+    return _accuracy(metrics / "results/cavi", ROWS)
+
+
+def dvg_people(metrics: Path) -> str:
+    rows = []
+    for dataset, title in SETS.items():
+        files = (metrics / "results" / dataset).glob("dvg-no-pairs*.json")
+        for people, file in sorted((read_json(file)["params"]["split.train_people"], file) for file in files):
+            scored = (Row.of_result(file, key) for key in ("untuned", "closed_form", "model"))
+            rows.append([title, people, *(row.text(row.directions[0], TARGET) for row in scored)])
+    return markdown(["VR at 0.1%", "people who train", "untuned", "closed form", PLAIN], rows)
+
+
+def generator(metrics: Path) -> str:
+    sketches, caricatures = (read_json(metrics / "results" / x / "dvg.json")["generator"] for x in SETS)
+    rows = (
+        [
+            f"`{key.replace('sketch/', 'drawing/')}`",
+            f"{x:.2f}",
+            f"{caricatures[key.replace('sketch/', 'caricature/')]:.2f}",
+        ]
+        for key, x in sketches.items()
+    )
+    return markdown(["measure", *SETS.values()], rows)
+
+
+def dvg_terms(metrics: Path) -> str:
+    folder, measures = (
+        metrics / "results/demo",
+        ("within_pairs", "across_pairs", "photo/diversity", "photo/frechet"),
+    )
+    whole, untuned = (Row.of_result(folder / "dvg.json", key) for key in ("model", "untuned"))
+    way = whole.directions[0]
+
+    def cells(label: str, row: Row, found: dict[str, float]) -> list[str]:
+        difference = "" if row is whole else difference_text(row, whole, way, TARGET)
+        return [
+            label,
+            row.text(way, TARGET),
+            difference,
+            *(f"{found[x]:.2f}" if found else "" for x in measures),
+        ]
+
+    rows = [
+        cells("untuned", untuned, {}),
+        cells(PLAIN, Row.of_result(folder / "dvg-no-pairs.json"), {}),
+        cells("DVG", whole, read_json(folder / "dvg.json")["generator"]),
+    ]
+    for file in sorted(folder.glob("dvg-without-*.json")):
+        term = file.stem.removeprefix("dvg-without-")
+        rows.append(cells(f"without `{term}`", Row.of_result(file), read_json(file)["generator"]))
+    return markdown([arrow(way), FIGURES[TARGET], "difference from DVG", *(f"`{x}`" for x in measures)], rows)
+
+
+TABLES = (dvg_cufs, dvg_cavi, dvg_people, generator, dvg_terms)
