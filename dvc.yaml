@@ -372,6 +372,8 @@ stages:
         - fdrd/losses
         - fdrd/methods/dvg/autoencoder.py
         - fdrd/methods/dvg/generator.py
+        - fdrd/methods/dvg/judge.py
+        - fdrd/methods/dvg/pairing.py
         - fdrd/methods/dvg/params.py
         - fdrd/networks
         - fdrd/protocols/folds.py
@@ -530,9 +532,9 @@ stages:
         - fdrd/evaluation/thresholds.py
         - fdrd/evaluation/vectors.py
         - fdrd/evaluation/whitening.py
-        - fdrd/losses
+        - fdrd/losses/identity.py
         - fdrd/methods/dvg/autoencoder.py
-        - fdrd/methods/dvg/generator.py
+        - fdrd/methods/dvg/judge.py
         - fdrd/methods/dvg/measures.py
         - fdrd/methods/dvg/pairs.py
         - fdrd/methods/dvg/params.py
@@ -588,6 +590,8 @@ stages:
         - fdrd/losses
         - fdrd/methods/dvg/autoencoder.py
         - fdrd/methods/dvg/generator.py
+        - fdrd/methods/dvg/judge.py
+        - fdrd/methods/dvg/pairing.py
         - fdrd/methods/dvg/pairs.py
         - fdrd/methods/dvg/params.py
         - fdrd/methods/dvg/recogniser.py

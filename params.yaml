@@ -173,6 +173,7 @@ dvg_generator:
   size: 32  # of a generated picture: a power of two
   width: 8  # channels at full size
   latent: 12  # of each modality's code
+  pairs_a_person: 0  # real pairs to learn from, the most alike; 0 is every picture with any photo of its person
   steps: 500
   lr: 0.003
   batch: 8  # pairs

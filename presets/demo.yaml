@@ -23,11 +23,12 @@ dvg_generator:
   size: 32
   width: 8
   latent: 12
+  pairs_a_person: 0
   steps: 500
   lr: 0.003
   batch: 8
   judged: 4
   warm_up: 0.5
-  weights: {reconstruction: 16, alignment: 2, identity_pair: 4, identity_reconstruction: 100, diversity: 10, adversarial: 10}
+  weights: {reconstruction: 16, kl: 1, alignment: 2, identity_pair: 4, identity_reconstruction: 100, diversity: 10, adversarial: 10}
 dvg_sample: {pairs: 500}
 dvg_train: {steps: 60, lr: 0.01, batch: 16}

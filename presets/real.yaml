@@ -13,11 +13,12 @@ dvg_generator:
   size: 128
   width: 32
   latent: 128
+  pairs_a_person: 0
   steps: 20000
   lr: 0.0002
   batch: 8
   judged: 8
   warm_up: 0.5
-  weights: {reconstruction: 1, alignment: 2, identity_pair: 4, identity_reconstruction: 40, diversity: 3, adversarial: 10}
+  weights: {reconstruction: 1, kl: 1, alignment: 2, identity_pair: 4, identity_reconstruction: 40, diversity: 3, adversarial: 10}
 dvg_sample: {pairs: 100000}
 dvg_train: {steps: 2000, lr: 0.004, batch: 32}

@@ -14,6 +14,7 @@ from fdrd.core.params import assigned
 from fdrd.methods.dvg.autoencoder import Decoder, Doubling, InstanceNorm
 from fdrd.methods.dvg.generator import JUDGED, generator_trainer
 from fdrd.methods.dvg.measures import frechet_distance
+from fdrd.methods.dvg.pairing import likest_photo
 from fdrd.methods.dvg.pairs import Pairs, write_pairs
 from fdrd.methods.dvg.params import GeneratorParams, GeneratorWeights
 from fdrd.methods.dvg.recogniser import recogniser_trainer
@@ -43,14 +44,38 @@ def test_an_unpaired_split_is_refused_with_the_reason(demo):
         generation(*demo)
 
 
-def test_a_pair_is_one_training_person_in_the_two_modalities(paired):
-    study, fold, _ = paired
-    batch = generation(*paired)[1]
+@pytest.mark.parametrize("most", [0, 2])
+def test_a_pair_is_one_training_person_in_the_two_modalities(paired, most):
+    study, fold, params = paired
+    batch = generation(study, fold, assigned(params, {"dvg_generator.pairs_a_person": most}))[1]
     rows = fold.training_rows(study.manifest)[batch.samples]
     assert (study.manifest.modality[rows] == [0, 1]).all()
     assert (np.diff(study.manifest.person[rows]) == 0).all()
     colours = study.crops.rows[rows[2]].mean((1, 2)).ravel() / 255
     assert batch.inputs[2].mean((1, 2)).numpy() == pytest.approx(colours, abs=0.01)
+
+
+def test_fixed_pairs_are_each_persons_most_alike_and_share_no_picture():
+    labels = np.array([0, 0, 0, 0, 0, 0, 1, 1, 1, 2])
+    photo = np.array([0, 0, 0, 1, 1, 1, 0, 1, 1, 0], bool)
+    angles = np.radians([0, 3, 90, 1, 30, 170, 1, 60, 40, 1])
+    firsts, partners = likest_photo(labels, photo, np.column_stack([np.cos(angles), np.sin(angles)]), 2)
+    assert dict(zip(firsts, partners(firsts), strict=True)) == {0: 3, 1: 4, 6: 8}
+
+
+def test_one_pair_a_person_is_all_that_the_generator_sees(paired):
+    study, fold, params = paired
+    trainer = generator_trainer(
+        study, fold, GeneratorParams.parse(assigned(params, {"dvg_generator.pairs_a_person": 1})), 0
+    )
+    seen = torch.cat([trainer.batch(step, 0).samples for step in range(40)]).unique(dim=0)
+    labels = fold.training_labels(study.manifest)
+    assert sorted(labels[seen[:, 0]]) == sorted(set(labels))
+
+
+def test_training_the_generator_leaves_the_studys_backbone_where_it_was(paired):
+    generation(*paired)[0].to("meta")
+    assert all(tensor.is_cpu for tensor in paired[0].backbone.state_dict().values())
 
 
 @torch.no_grad()

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from fdrd.core.errors import UserError
 from fdrd.core.stage import Stage
 from fdrd.losses.distributions import binary_loss, held, kl_to_standard_normal
-from fdrd.methods.dvg.autoencoder import DualAutoencoder, as_backbone_input, discriminator
+from fdrd.methods.dvg.autoencoder import DualAutoencoder, discriminator
+from fdrd.methods.dvg.judge import Judge, crop_blocks, judged_features, shrunk
+from fdrd.methods.dvg.pairing import any_photo, likest_photo
 from fdrd.methods.dvg.params import GeneratorParams
-from fdrd.networks.backbone import Backbone, pool
 from fdrd.protocols.folds import Fold
 from fdrd.tracking import Run
 from fdrd.training.batches import Batch, seed_of, take
@@ -23,23 +23,6 @@ from fdrd.training.saving import train_and_save, weights_file
 from fdrd.training.study import Study
 
 JUDGED = ("identity_pair", "identity_reconstruction", "diversity")
-
-
-class Judge(nn.Module):
-    """The untuned backbone, which says whom a picture shows."""
-
-    def __init__(self, backbone: Backbone, size: int, dtype: torch.dtype, fused: bool = True) -> None:
-        super().__init__()
-        self.blocks, self.size, self.dtype = backbone.fused() if fused else backbone.blocks, size, dtype
-        self.head = nn.Sequential(backbone.projection, backbone.norm)
-        self.requires_grad_(False).eval()
-
-    def train(self, mode: bool = True) -> "Judge":
-        return super().train(False)
-
-    def forward(self, pictures: Tensor) -> Tensor:
-        maps = self.blocks(as_backbone_input(pictures, self.size).to(self.dtype))
-        return functional.normalize(self.head(pool(maps)).float())
 
 
 class Generation(Method):
@@ -88,38 +71,35 @@ class Generation(Method):
 def generator_trainer(
     study: Study, fold: Fold, params: GeneratorParams, seed: int, fused: bool = True
 ) -> Trainer:
-    """A pair is a picture of the first modality with any photo of that person, so poses need not match."""
     rows, labels = fold.training_rows(study.manifest), fold.training_labels(study.manifest)
-    photo = study.manifest.modality[rows] == 1
-    firsts = np.flatnonzero(~photo & np.isin(labels, labels[photo]))
-    if len(np.unique(labels[firsts])) < 2:
+    photo, device = study.manifest.modality[rows] == 1, study.device
+    if len(np.intersect1d(labels[photo], labels[~photo])) < 2:
         raise UserError(
             f"DVG learns from people who train in both modalities, and {fold.name} has fewer than two. "
             "Set split.protocol to paired, or use FDRD, which needs no pairs."
         )
-    photos = np.flatnonzero(photo)[np.argsort(labels[photo], kind="stable")]
-    begins, ends = (np.searchsorted(labels[photos], labels, side) for side in ("left", "right"))
     plan = Plan.of_steps(f"generator {fold.name}", seed, params.steps, params.lr)
     torch.manual_seed(seed_of(seed, plan.name))
-    judge = Judge(study.backbone, study.size, study.device.dtype, fused)
+    judge = Judge(study.backbone, study.size, device.dtype, fused).to(device.place)
     method = Generation(params, judge)
+    if params.pairs_a_person:
+        features = judged_features(judge, crop_blocks(study, rows), params.size, device)
+        firsts, partners = likest_photo(labels, photo, features, params.pairs_a_person)
+    else:
+        firsts, partners = any_photo(labels, photo)
 
     def batch(step: int, shard: int) -> Batch:
         chosen = firsts[take(len(firsts), step * params.batch, params.batch, seed_of(seed, plan.name))]
-        partners = photos[
-            begins[chosen] + (torch.rand(len(chosen)).numpy() * (ends - begins)[chosen]).astype(int)
-        ]
-        samples = np.column_stack([chosen, partners])
-        pixels = torch.from_numpy(study.crops.rows[rows[samples.ravel()]]).to(study.device.place)
-        small = functional.interpolate(
-            pixels.permute(0, 3, 1, 2) / 255, params.size, mode="bilinear", antialias=True
+        samples = np.column_stack([chosen, partners(chosen)])
+        pixels = torch.from_numpy(study.crops.rows[rows[samples.ravel()]]).to(device.place)
+        pairs = shrunk(pixels, params.size).reshape(len(samples), 6, params.size, params.size)
+        return Batch(
+            pairs.contiguous(memory_format=torch.channels_last),
+            torch.from_numpy(samples).to(device.place),
+            progress=step / params.steps,
         )
-        pairs = small.reshape(len(samples), 6, params.size, params.size).contiguous(
-            memory_format=torch.channels_last
-        )
-        return Batch(pairs, torch.from_numpy(samples).to(study.device.place), progress=step / params.steps)
 
-    return Trainer(method, batch, plan, study.device)
+    return Trainer(method, batch, plan, device)
 
 
 def generator_step(stage: Stage, study: Study, folder: Path) -> Step:

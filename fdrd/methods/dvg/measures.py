@@ -1,15 +1,12 @@
 """What a generator is worth, in the eyes of the untuned backbone. Distances are 1 - cosine."""
 
 import numpy as np
-import torch
 from PIL import Image
-from torch.nn import functional
 
 from fdrd.alignment.sheets import contact_sheet
-from fdrd.core.arrays import blocks_of
 from fdrd.evaluation.thresholds import thinned
 from fdrd.evaluation.vectors import Floats
-from fdrd.methods.dvg.generator import Judge
+from fdrd.methods.dvg.judge import Judge, crop_blocks, judged_features
 from fdrd.methods.dvg.pairs import Pairs
 from fdrd.protocols.folds import Fold
 from fdrd.training.study import Study
@@ -30,21 +27,12 @@ def measure(study: Study, fold: Fold, pairs: Pairs) -> tuple[dict[str, float], I
     """The figures, each beside that of real training pictures, and a sheet of the first pairs."""
     manifest, device = study.manifest, study.device
     judge = Judge(study.backbone, study.size, device.dtype).to(device.place)
-
-    @torch.no_grad()
-    def features(pixels: torch.Tensor, size: int) -> Floats:
-        found = []
-        for block in blocks_of(np.arange(len(pixels)), 32):
-            pictures = pixels[block].to(device.place).permute(0, 3, 1, 2) / 255
-            with device.autocast():
-                found.append(judge(functional.interpolate(pictures, size, mode="bilinear", antialias=True)))
-        return torch.cat(found).cpu().numpy()
-
     generated, trained = pairs[np.arange(min(len(pairs), MEASURED))], fold.training_rows(manifest)
-    size, made = generated.shape[2], [features(half, generated.shape[2]) for half in generated]
+    size = generated.shape[2]
+    made = [judged_features(judge, half.split(32), size, device) for half in generated]
     rows = [thinned(trained[manifest.modality[trained] == m], MEASURED) for m in (0, 1)]
     # Real pictures are shrunk alike, or the figures would mostly measure resolution.
-    real = [features(torch.from_numpy(study.crops.rows[side]), size) for side in rows]
+    real = [judged_features(judge, crop_blocks(study, side), size, device) for side in rows]
     same = manifest.person[rows[0], None] == manifest.person[rows[1]]
     across, real_across = 1 - made[0] @ made[1].T, 1 - real[0] @ real[1].T
     figures = {

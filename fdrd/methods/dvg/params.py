@@ -23,6 +23,7 @@ class GeneratorParams(Params):
     size: Literal[16, 32, 64, 128, 256]
     width: int = Field(ge=4, le=128)
     latent: int = Field(ge=1, le=1024)
+    pairs_a_person: int = Field(default=0, ge=0)
     steps: int = Field(ge=1)
     lr: float = Field(gt=0)
     batch: int = Field(ge=2, le=1024)
