@@ -34,4 +34,5 @@ loss:
 train: {schedule: cosine, relative_steps: true}
 stage1: {lambda: 1}
 stage2: {lambda: 1}
+dvg_train: {pair_weight: 1, contrast_weight: 0, shuffle: false}
 post: {mirror: true, centre: true, whiten: true, detail: 0.8}
