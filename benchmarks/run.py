@@ -114,11 +114,14 @@ def waits(root: Path, project: Path) -> None:
 
     a, b, *_ = sorted((root / "portraits").glob("*/*"))
     create_project(demo := root / "demo")
+    create_project(dvg := root / "dvg")
+    watch(dvg, "fdrd", "preset", "demo", "dvg")
     seconds = {
         "fdrd --help": wait(root, "fdrd", "--help"),
         "fdrd verify": wait(project, "fdrd", "verify", a, b, "--model=bundle"),
         "one probe among 100,000 people": isolated(root, "scoring.search")[0],
         "the demo, from nothing": watch(demo, "dvc", "repro").seconds,
+        "DVG's demo, from nothing": watch(dvg, "dvc", "repro").seconds,
         "dvc repro with nothing to do": wait(demo, "dvc", "repro"),
     }
     for name in ("download", "align", "untuned", "stage1", "evaluate", "report", "bundle"):
