@@ -1,5 +1,7 @@
 """The tables in docs/dvg.md."""
 
+import re
+from collections import defaultdict
 from pathlib import Path
 
 from fdrd.core.files import read_json
@@ -40,7 +42,17 @@ def dvg_cufs(metrics: Path) -> str:
 
 
 def dvg_cavi(metrics: Path) -> str:
-    return _accuracy(metrics / "results/cavi", ROWS)
+    alike = {
+        f"DVG from alike pairs{label}": (f"dvg-caricatures{name}", "model")
+        for label, name in (("", ""), (", shuffled", "-shuffled"), (", contrast instead", "-contrast"))
+    }
+    return _accuracy(metrics / "results/cavi", ROWS | alike)
+
+
+def dvg_bare(metrics: Path) -> str:
+    rows = {label: (name.replace("dvg", "dvg-bare"), key) for label, (name, key) in ROWS.items()}
+    del rows["closed form"]
+    return _accuracy(metrics / "results/cufs", rows | {"DVG, `pair_weight=1`": ("dvg-bare-heavy", "model")})
 
 
 def dvg_people(metrics: Path) -> str:
@@ -54,16 +66,12 @@ def dvg_people(metrics: Path) -> str:
 
 
 def generator(metrics: Path) -> str:
-    sketches, caricatures = (read_json(metrics / "results" / x / "dvg.json")["generator"] for x in SETS)
-    rows = (
-        [
-            f"`{key.replace('sketch/', 'drawing/')}`",
-            f"{x:.2f}",
-            f"{caricatures[key.replace('sketch/', 'caricature/')]:.2f}",
-        ]
-        for key, x in sketches.items()
-    )
-    return markdown(["measure", *SETS.values()], rows)
+    runs = {"CUFS": "cufs/dvg", "CaVI": "cavi/dvg", "CaVI, alike pairs": "cavi/dvg-caricatures"}
+    rows = defaultdict(list)
+    for run in runs.values():
+        for key, x in read_json(metrics / f"results/{run}.json")["generator"].items():
+            rows[re.sub("^(sketch|caricature)/", "drawing/", key)].append(f"{x:.2f}")
+    return markdown(["measure", *runs], ([f"`{key}`", *cells] for key, cells in rows.items()))
 
 
 def dvg_terms(metrics: Path) -> str:
@@ -94,4 +102,4 @@ def dvg_terms(metrics: Path) -> str:
     return markdown([arrow(way), FIGURES[TARGET], "difference from DVG", *(f"`{x}`" for x in measures)], rows)
 
 
-TABLES = (dvg_cufs, dvg_cavi, dvg_people, generator, dvg_terms)
+TABLES = (dvg_cufs, dvg_cavi, dvg_bare, dvg_people, generator, dvg_terms)
