@@ -63,10 +63,9 @@ class PostProcessing:
                 if weight
             ]
         )
+        width = sum(part.shape[1] for part in parts)
         # Fewer pictures than features span only some directions, and new people lie mostly in the others.
-        if len(whole.parts) == 1 or not 0 < params.width < sum(part.shape[1] for part in parts) <= len(
-            person
-        ):
+        if len(whole.parts) == 1 or not 0 < params.width < width <= len(person):
             return whole
         joined = whole(parts, modality)
         moments = joined.T @ joined
