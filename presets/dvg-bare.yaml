@@ -5,4 +5,4 @@ loss: {weights: {distillation: 0}}
 post: {centre: false, whiten: false, detail: 0}
 dvg_train:
   lr: 0.008
-  pair_weight: 0.003  # without centring, ten times this ruined accuracy on dev rounds
+  pair_weight: 0.003  # chosen on dev rounds; without centring, the usual weight scores lower

@@ -43,16 +43,22 @@ def dvg_cufs(metrics: Path) -> str:
 
 def dvg_cavi(metrics: Path) -> str:
     alike = {
-        f"DVG from alike pairs{label}": (f"dvg-caricatures{name}", "model")
-        for label, name in (("", ""), (", shuffled", "-shuffled"), (", contrast instead", "-contrast"))
+        "DVG from alike pairs": ("dvg-caricatures", "model"),
+        "DVG from alike pairs, shuffled": ("dvg-caricatures-shuffled", "model"),
+        "DVG from alike pairs, contrast instead": ("dvg-caricatures-contrast", "model"),
     }
     return _accuracy(metrics / "results/cavi", ROWS | alike)
 
 
 def dvg_bare(metrics: Path) -> str:
-    rows = {label: (name.replace("dvg", "dvg-bare"), key) for label, (name, key) in ROWS.items()}
-    del rows["closed form"]
-    return _accuracy(metrics / "results/cufs", rows | {"DVG, `pair_weight=1`": ("dvg-bare-heavy", "model")})
+    rows = {
+        "untuned": ("dvg-bare", "untuned"),
+        PLAIN: ("dvg-bare-no-pairs", "model"),
+        "DVG": ("dvg-bare", "model"),
+        "DVG, pairs shuffled": ("dvg-bare-shuffled", "model"),
+        "DVG, `pair_weight=1`": ("dvg-bare-heavy", "model"),
+    }
+    return _accuracy(metrics / "results/cufs", rows)
 
 
 def dvg_people(metrics: Path) -> str:
