@@ -1,66 +1,83 @@
 """Finding and cropping faces. The pipeline and a bundle both go through this class."""
 
-from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
+from fdrd.alignment import foreground
+from fdrd.alignment.detector import Detector, not_a_detector, open_graph
 from fdrd.alignment.faces import Face, crop
 from fdrd.alignment.images import Pixels
+from fdrd.alignment.orientation import faces_any_way_up, straightened
+from fdrd.alignment.retinaface import RetinaFace
+from fdrd.alignment.scrfd import Scrfd
+from fdrd.alignment.search import distinct
 
 DETECTOR_FILE = "detector.onnx"
-SURE = 0.9  # no need to look for smaller faces
-LIKELY = 0.5  # enough to call it a face when nobody has said that the picture holds one
 
 
 class Alignment(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    detector: Literal["retinaface", "mtcnn", "foreground"]
+    detector: Literal["scrfd", "retinaface", "mtcnn", "foreground"]
     size: int = Field(ge=32, le=512)
     margin: float = Field(ge=0, le=1)
+
+
+def open_detector(weights: Path) -> Detector:
+    """SCRFD takes its channels first, and the retina-face package's graphs take them last."""
+    graph = open_graph(weights)
+    try:
+        detector = Scrfd(graph) if graph.get_inputs()[0].shape[1] == 3 else RetinaFace(graph)
+        detector(np.zeros((32, 64, 3), np.uint8))
+    except Exception:  # ONNX Runtime's errors share no narrower base
+        raise not_a_detector(weights) from None
+    return detector
 
 
 class Aligner:
     def __init__(self, settings: Alignment, folder: Path) -> None:
         """`folder` holds the detector's weights, if it has any."""
         self.settings = settings
-        self._scales: Callable[[Pixels], Iterator[list[Face]]]
-        if settings.detector == "retinaface":
-            from fdrd.alignment.retinaface import RetinaFaceDetector
+        self._detector: Detector | None = None  # the demo's has no network, and knows no up or down
+        if settings.detector == "mtcnn":
+            from fdrd.alignment.mtcnn import Mtcnn
 
-            self._scales = RetinaFaceDetector(folder / DETECTOR_FILE)
-        elif settings.detector == "mtcnn":
-            from fdrd.alignment.mtcnn import MtcnnDetector
-
-            self._scales = MtcnnDetector()
-        else:
-            from fdrd.alignment.foreground import detect_foreground
-
-            self._scales = detect_foreground
+            self._detector = Mtcnn()
+        elif settings.detector != "foreground":
+            self._detector = open_detector(folder / DETECTOR_FILE)
+        self.likely = self._detector.scores.likely if self._detector else foreground.LIKELY
+        self.doubtful = self._detector.scores.doubtful if self._detector else foreground.LIKELY
 
     @classmethod
     def load(cls, folder: Path) -> "Aligner":
         return cls(Alignment.model_validate_json((folder / "alignment.json").read_bytes()), folder)
 
-    def main_face(self, pixels: Pixels, lowest_score: float = 0) -> Face | None:
-        faces: list[Face] = []
-        for found in self._scales(pixels):
-            faces += [face for face in found if face.score >= lowest_score]
-            if any(face.score >= SURE for face in found):
-                break
+    def all_faces(self, pixels: Pixels, lowest_score: float | None = None) -> list[Face]:
+        """Every likely face, or every one from `lowest_score` up. The most prominent comes first."""
+        lowest_score = self.likely if lowest_score is None else lowest_score
+        if self._detector:
+            found = faces_any_way_up(self._detector, pixels)
+        else:
+            found = foreground.foreground_faces(pixels)
+        faces = distinct((face for face in found if face.score >= lowest_score), Face.overlaps)
+        return sorted(faces, key=lambda face: -face.prominence(pixels))
+
+    def main_face(self, pixels: Pixels) -> Face | None:
+        """Of a picture that is known to hold a face, so that any score will do."""
+        glanced: list[list[Face]] = []
+        if self._detector:
+            for found in self._detector.glances(pixels):
+                glanced.append(found)
+                if any(face.score >= self._detector.scores.sure for face in found):
+                    break
+        faces = [face for found in glanced for face in found] if glanced else self.all_faces(pixels, 0)
         return max(faces, key=lambda face: face.prominence(pixels), default=None)
 
-    def all_faces(self, pixels: Pixels) -> list[Face]:
-        """Every likely face, the most prominent first."""
-        found = [face for scale in self._scales(pixels) for face in scale if face.score >= LIKELY]
-        faces: list[Face] = []
-        # Of two boxes on one face, keep a sure one from the coarsest scale, as `main_face` would.
-        for face in sorted(found, key=lambda face: -min(face.score, SURE)):
-            if not any(face.overlaps(kept) for kept in faces):
-                faces.append(face)
-        return sorted(faces, key=lambda face: -face.prominence(pixels))
+    def straightened(self, pixels: Pixels, given: Face) -> Face:
+        return straightened(self._detector, pixels, given) if self._detector else given
 
     def crop(self, pixels: Pixels, face: Face | None) -> Pixels:
         return crop(pixels, face, self.settings.size, self.settings.margin)

@@ -1,7 +1,5 @@
 """The demo's detector: whatever stands out from a plain ground is a face. It has no weights."""
 
-from collections.abc import Iterator
-
 import cv2
 import numpy as np
 
@@ -9,13 +7,14 @@ from fdrd.alignment.faces import Face
 from fdrd.alignment.images import Pixels
 
 TOLERANCE = 30  # grey levels, in any channel
+LIKELY = 0.5
 
 
-def detect_foreground(pixels: Pixels) -> Iterator[list[Face]]:
+def foreground_faces(pixels: Pixels) -> list[Face]:
     ground = np.median(np.concatenate([pixels[0], pixels[-1]]), axis=0)
     plain = cv2.inRange(pixels, ground - TOLERANCE, ground + TOLERANCE)
     _, _, regions, _ = cv2.connectedComponentsWithStats(cv2.bitwise_not(plain))
-    yield [
+    return [
         # A head fills about three quarters of its box.
         Face((x, y, x + width, y + height), min(1.0, area / (0.75 * width * height)))
         for x, y, width, height, area in regions[1:].tolist()

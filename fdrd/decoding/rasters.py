@@ -1,0 +1,102 @@
+"""Files of one picture, and HEIF's collections, through Pillow."""
+
+import warnings
+from functools import partial
+from typing import BinaryIO
+
+import cv2
+import numpy as np
+import pillow_heif
+from PIL import Image
+
+from fdrd.decoding import repair
+from fdrd.decoding.appearance import STRAYS, eight_bit, orientation_of, shown, upright
+from fdrd.decoding.pages import MAX_PIXELS, BadPicture, Page, Pages, Pixels
+
+FORMATS = ["JPEG", "PNG", "WEBP", "BMP", "GIF", "PPM", "AVIF", "HEIF", "JPEG2000"]
+
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+# Pillow warns above its limit and refuses twice that, from the header. Its own limit is too low.
+if Image.MAX_IMAGE_PIXELS and Image.MAX_IMAGE_PIXELS < MAX_PIXELS:
+    Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.(Tiff|Jpeg)ImagePlugin")  # odd tags
+
+
+def raster_pages(file: BinaryIO) -> Pages:
+    """An animation is its first frame."""
+    try:
+        image = Image.open(file, formats=FORMATS)
+    except Image.DecompressionBombError:
+        raise
+    except Exception:  # Pillow's parsers raise errors of many kinds
+        if not (bare := repair.without_metadata(content_of(file))):
+            raise
+        image = bare
+    count = getattr(image, "n_frames", 1) if image.format == "HEIF" else 1
+
+    def page(place: int) -> Page:
+        if count > 1:
+            image.seek(place)
+        return Page(image.width * image.height, partial(_decode, image, file))
+
+    return Pages(count, page)
+
+
+def _decode(image: Image.Image, file: BinaryIO) -> Pixels:
+    deep = image.format == "PNG" and image.mode.startswith("RGB") and ";16" in str(image.tile[0].args)
+    image = _loaded(image, file)
+    if deep and nearly_black(image):
+        pixels = through_opencv(file, 0, image.info.get("icc_profile"))
+    else:
+        pixels = shown(image)
+    orientation = orientation_of(image)
+    image.close()  # before turning makes another copy
+    return upright(pixels, orientation)
+
+
+def _loaded(image: Image.Image, file: BinaryIO) -> Image.Image:
+    try:
+        image.load()
+    except Exception:
+        content = content_of(file)
+        if content.startswith(repair.JPEG_START):
+            mended = repair.with_end_marker(content)
+        else:
+            mended = repair.without_metadata(content)  # it may follow the pixels
+        if not mended:
+            raise
+        mended.load()
+        return mended
+    return image
+
+
+def nearly_black(image: Image.Image) -> bool:
+    """Of deep colour, Pillow keeps the top 8 bits, which a scan of 14 bits or fewer hardly uses."""
+    counts = np.reshape(image.histogram(), (-1, 256))[:3]
+    return bool(counts[:, 64:].sum() <= STRAYS)
+
+
+def through_opencv(file: BinaryIO, frame: int, profile: bytes | None) -> Pixels:
+    """It keeps every bit of a sample, in colour too, and reads floating point."""
+    content = np.frombuffer(content_of(file), np.uint8)
+    read, frames = cv2.imdecodemulti(content, cv2.IMREAD_UNCHANGED, range=(frame, frame + 1))
+    del content
+    if not read:
+        raise BadPicture("damaged or cut off")
+    (samples,) = frames
+    del frames
+    if samples.dtype != np.uint8:
+        parts = np.split(samples, [3], axis=2) if samples.shape[2:] == (4,) else [samples]  # alpha apart
+        samples = np.dstack([eight_bit(part) for part in parts]).squeeze()
+        del parts
+    if samples.ndim == 3:
+        samples[..., :3] = samples[..., 2::-1]  # from BGR
+    image = Image.fromarray(samples)
+    image.info["icc_profile"] = profile
+    return shown(image)
+
+
+def content_of(file: BinaryIO) -> bytes:
+    file.seek(0)
+    return file.read()
