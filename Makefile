@@ -2,7 +2,7 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 READY := .venv/ready
 
-.PHONY: setup repro test lint bench bench-scale
+.PHONY: setup repro test test-oldest lint bench bench-scale
 
 setup: $(READY)
 
@@ -16,6 +16,12 @@ repro: $(READY)
 
 test: $(READY)
 	.venv/bin/pytest --numprocesses 2 --dist worksteal
+
+test-oldest: $(READY)
+	.venv/bin/uv venv --clear --seed --python .venv/bin/python .venv/oldest
+	.venv/bin/uv pip install --python .venv/oldest --resolution lowest-direct --editable .
+	.venv/bin/uv pip install --python .venv/oldest --editable '.[dev]'
+	.venv/oldest/bin/pytest --numprocesses 2 --dist worksteal
 
 lint: $(READY)
 	.venv/bin/ruff check .

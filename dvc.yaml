@@ -1,24 +1,95 @@
 # A stage lists every source file that it imports, and no other, so that an edit reruns only what it
-# can change. tests/test_graph.py holds the lists to that. A stage over an empty list does not run.
+# can change. A stage over an empty list does not run. fdrd/core/ownership.py says which outputs persist.
 stages:
   check:
-    desc: Check the paths named in the params, before DVC fails on them with a message of its own.
+    desc: Refuse params that cannot work, and paths that could be lost, before any other stage runs.
     cmd: python -m stages.check
     params:
       - method
-      - data.source
-      - data.test_source
-      - align.weights
-      - align.landmarks
-      - pretrain.weights
-      - pretrain.source
-      - pretrain.pairs
-      - compare.external_folder
+      - data
+      - align
+      - split
+      - pretrain
+      - trunk
+      - model
+      - loss
+      - augment
+      - train
+      - stage1
+      - stage2
+      - post
+      - evaluate
+      - compare
+      - rivals
+      - dvg_generator
+      - dvg_sample
+      - dvg_train
     deps:
+      - presets/variants
       - stages/check.py
+      - fdrd/alignment/aligner.py
+      - fdrd/alignment/detector.py
+      - fdrd/alignment/faces.py
+      - fdrd/alignment/foreground.py
+      - fdrd/alignment/images.py
+      - fdrd/alignment/install.py
+      - fdrd/alignment/landmarks.py
+      - fdrd/alignment/mtcnn.py
+      - fdrd/alignment/orientation.py
+      - fdrd/alignment/retinaface.py
+      - fdrd/alignment/scrfd.py
+      - fdrd/alignment/search.py
+      - fdrd/alignment/shading.py
+      - fdrd/checking
+      - fdrd/comparison/rivals.py
+      - fdrd/comparison/variants.py
       - fdrd/core
+      - fdrd/datasets/archives.py
+      - fdrd/datasets/demo.py
+      - fdrd/datasets/folder.py
+      - fdrd/datasets/listing.py
+      - fdrd/datasets/request.py
+      - fdrd/datasets/sets
+      - fdrd/datasets/table.py
+      - fdrd/datasets/webcaricature_protocols.py
+      - fdrd/decoding
+      - fdrd/evaluation/matching.py
+      - fdrd/evaluation/metrics.py
+      - fdrd/evaluation/rounds.py
+      - fdrd/evaluation/scorer.py
+      - fdrd/evaluation/vectors.py
+      - fdrd/evaluation/whitening.py
+      - fdrd/losses
+      - fdrd/methods/dvg/autoencoder.py
+      - fdrd/methods/dvg/generator.py
+      - fdrd/methods/dvg/judge.py
+      - fdrd/methods/dvg/pairing.py
+      - fdrd/methods/dvg/pairs.py
+      - fdrd/methods/dvg/params.py
+      - fdrd/methods/dvg/recogniser.py
+      - fdrd/methods/fdrd/modules.py
+      - fdrd/methods/fdrd/objective.py
+      - fdrd/methods/fdrd/params.py
+      - fdrd/methods/fdrd/phases.py
+      - fdrd/methods/rivals
+      - fdrd/networks
+      - fdrd/pretraining/params.py
+      - fdrd/protocols/drawn.py
+      - fdrd/protocols/folds.py
+      - fdrd/protocols/official.py
+      - fdrd/tracking.py
+      - fdrd/training
+      - stages/dvg_embed.py
+      - stages/dvg_final.py
+      - stages/dvg_generator.py
+      - stages/dvg_sample.py
+      - stages/dvg_train.py
+      - stages/embed.py
+      - stages/final.py
+      - stages/stage1.py
+      - stages/stage2.py
     outs:
-      - data/checked.json
+      - data/checked.json: {persist: true}  # or the run cache would answer for it
 
   download:
     desc: Fetch, verify, clean and index a data set.
@@ -34,11 +105,12 @@ stages:
       - fdrd/alignment/landmarks.py
       - fdrd/core
       - fdrd/datasets
+      - fdrd/decoding
       - fdrd/protocols/folds.py
       - fdrd/protocols/official.py
     outs:
-      - data/pictures
-      - data/labels
+      - data/pictures: {persist: true}
+      - data/labels: {persist: true}
     metrics:
       - metrics/data.json: {cache: false}
 
@@ -51,15 +123,21 @@ stages:
       - ${align.weights}
       - stages/detector.py
       - fdrd/alignment/aligner.py
+      - fdrd/alignment/detector.py
       - fdrd/alignment/faces.py
       - fdrd/alignment/foreground.py
       - fdrd/alignment/images.py
       - fdrd/alignment/install.py
       - fdrd/alignment/mtcnn.py
+      - fdrd/alignment/orientation.py
       - fdrd/alignment/retinaface.py
+      - fdrd/alignment/scrfd.py
+      - fdrd/alignment/search.py
+      - fdrd/alignment/shading.py
       - fdrd/core
+      - fdrd/decoding
     outs:
-      - models/detector
+      - models/detector: {persist: true}
 
   align:
     desc: Crop every picture's main face into one packed file.
@@ -73,17 +151,23 @@ stages:
       - stages/align.py
       - fdrd/alignment/aligner.py
       - fdrd/alignment/batch.py
+      - fdrd/alignment/detector.py
       - fdrd/alignment/faces.py
       - fdrd/alignment/foreground.py
       - fdrd/alignment/images.py
       - fdrd/alignment/landmarks.py
       - fdrd/alignment/mtcnn.py
+      - fdrd/alignment/orientation.py
       - fdrd/alignment/retinaface.py
+      - fdrd/alignment/scrfd.py
+      - fdrd/alignment/search.py
+      - fdrd/alignment/shading.py
       - fdrd/alignment/sheets.py
       - fdrd/core
+      - fdrd/decoding
     outs:
-      - data/crops
-      - data/faces
+      - data/crops: {persist: true}
+      - data/faces: {persist: true}
     metrics:
       - metrics/align.json: {cache: false}
 
@@ -113,14 +197,20 @@ stages:
       - stages/pretrain.py
       - fdrd/alignment/aligner.py
       - fdrd/alignment/batch.py
+      - fdrd/alignment/detector.py
       - fdrd/alignment/faces.py
       - fdrd/alignment/foreground.py
       - fdrd/alignment/images.py
       - fdrd/alignment/mtcnn.py
+      - fdrd/alignment/orientation.py
       - fdrd/alignment/retinaface.py
+      - fdrd/alignment/scrfd.py
+      - fdrd/alignment/search.py
+      - fdrd/alignment/shading.py
       - fdrd/core
       - fdrd/datasets/demo.py
       - fdrd/datasets/listing.py
+      - fdrd/decoding
       - fdrd/evaluation/vectors.py
       - fdrd/losses/identity.py
       - fdrd/networks
@@ -154,7 +244,7 @@ stages:
       - fdrd/training/features.py
       - fdrd/training/untuned.py
     outs:
-      - data/untuned
+      - data/untuned: {persist: true}
 
   stage1:
     foreach: ${method.fdrd}
@@ -312,7 +402,7 @@ stages:
         - fdrd/training/untuned.py
         - fdrd/training/workers.py
       outs:
-        - data/views
+        - data/views: {persist: true}
 
   final:
     foreach: ${method.fdrd}
@@ -527,6 +617,7 @@ stages:
         - fdrd/alignment/images.py
         - fdrd/alignment/sheets.py
         - fdrd/core
+        - fdrd/decoding
         - fdrd/evaluation/matching.py
         - fdrd/evaluation/metrics.py
         - fdrd/evaluation/thresholds.py
@@ -554,7 +645,7 @@ stages:
         - fdrd/training/tuning.py
         - fdrd/training/workers.py
       outs:
-        - data/views
+        - data/views: {persist: true}
       metrics:
         - metrics/generator.json: {cache: false}
 
@@ -823,7 +914,7 @@ stages:
       - fdrd/reporting/report.py
       - fdrd/reporting/views.py
     outs:
-      - data/report
+      - data/report: {persist: true}
 
   bundle:
     desc: Export the final model, with its thresholds and card.
@@ -841,15 +932,21 @@ stages:
       - metrics/summary.json
       - stages/bundle.py
       - fdrd/alignment/aligner.py
+      - fdrd/alignment/detector.py
       - fdrd/alignment/faces.py
       - fdrd/alignment/foreground.py
       - fdrd/alignment/images.py
       - fdrd/alignment/mtcnn.py
+      - fdrd/alignment/orientation.py
       - fdrd/alignment/retinaface.py
+      - fdrd/alignment/scrfd.py
+      - fdrd/alignment/search.py
+      - fdrd/alignment/shading.py
       - fdrd/bundling/assemble.py
       - fdrd/bundling/embedder.py
       - fdrd/bundling/trained.py
       - fdrd/core
+      - fdrd/decoding
       - fdrd/evaluation/matching.py
       - fdrd/evaluation/metrics.py
       - fdrd/evaluation/rounds.py
@@ -876,7 +973,7 @@ stages:
       - fdrd/training/untuned.py
       - fdrd/training/workers.py
     outs:
-      - models/final
+      - models/final: {persist: true}
     metrics:
       - metrics/final.json: {cache: false}
 

@@ -17,8 +17,8 @@ data:
   demo_pictures: 8  # of each person, in each modality
 
 align:
-  detector: foreground  # retinaface, mtcnn, landmarks, or the demo's foreground
-  weights: presets/auto  # a RetinaFace .onnx file. The default fetches the retina-face package's
+  detector: foreground  # scrfd, retinaface, mtcnn, landmarks, or the demo's foreground
+  weights: presets/auto  # an SCRFD or RetinaFace .onnx file. The default fetches the detector's own
   landmarks: presets/auto  # for that detector: a file of them. The default is the data set's own
   size: 64  # of a crop, in pixels
   margin: 0.16  # added to each side of the detector's box

@@ -1,4 +1,3 @@
 # BUAA-VisNir in data.source: 50 people train, and the others have one gallery picture each.
-include: real
-data: {name: buaa, photos: auto}
+data: {name: buaa}
 split: {protocol: paired, train_people: 50, gallery_pictures: 1, verify: pictures}

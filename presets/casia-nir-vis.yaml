@@ -1,4 +1,3 @@
 # CASIA NIR-VIS 2.0 in data.source, with the ten folds of View 2.
-include: real
-data: {name: casia-nir-vis, photos: auto}
+data: {name: casia-nir-vis}
 split: {official: view2}

@@ -1,3 +1,2 @@
 # CaVI, fetched from its authors unless data.source names a copy.
-include: real
-data: {name: cavi, photos: auto}
+data: {name: cavi}

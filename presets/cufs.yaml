@@ -1,4 +1,3 @@
 # CUFS sketches in data.source: 88 people train.
-include: real
-data: {name: cufs, photos: auto}
+data: {name: cufs}
 split: {protocol: paired, train_people: 88}

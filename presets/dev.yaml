@@ -1,3 +1,3 @@
 # For tuning: three rounds on a fixed half of the people.
 data: {subset: dev}
-split: {rounds: 3, only: []}
+split: {rounds: 3}

@@ -1,4 +1,3 @@
 # Multi-PIE in data.source: profiles against one frontal picture.
-include: real
-data: {name: multipie, photos: auto}
+data: {name: multipie}
 split: {official: setting2}

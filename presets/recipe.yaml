@@ -1,20 +1,51 @@
-# The training recipe that every data set shares. Undoes every preset that is not a data set's.
+# What every preset starts from: the recipe for real faces. params.yaml says what each param means.
 method: {fdrd: [fdrd], dvg: []}
-data: {subset: all, most_pictures: 0, test_name: none, test_source: presets/auto}
+data:
+  source: presets/auto
+  test_name: none
+  test_source: presets/auto
+  photos: auto
+  subset: all
+  most_pictures: 0
+  demo_people: 40
+  demo_pictures: 8
+align: {detector: retinaface, weights: presets/auto, landmarks: presets/auto, size: 160, margin: 0.16}
 split:
   protocol: unpaired
   official: none
   rounds: 10
+  seed: 0
   only: []
   train_people: 0
   test_people: 0
   gallery_pictures: 0
   verify: people
-compare: {methods: [], variants: [], pixel_rounds: 99}
+pretrain:
+  backbone: inception_resnet_v1
+  mode: load
+  weights: presets/auto
+  source: presets/auto
+  pairs: presets/auto
+  epochs: 6
+  lr: 0.01
+  batch: 64
+  shards: 2
+  seed: 0
+  augment: {warp: 0.01, colour: 0.05}
 trunk: {cached: 0}
-model: {structure: drd, cvae: true, two_stage: true, fold_norm: true, closed_form_start: true}
+model:
+  structure: drd
+  cvae: true
+  two_stage: true
+  frozen: 7
+  fold_norm: true
+  closed_form_start: true
+  width: 512
+  hidden: 128
+  latent: 64
 loss:
   classifier: cosine
+  scale: 24
   margin: 0.2
   within_modality: true
   centre_reduction: mean
@@ -31,8 +62,23 @@ loss:
     distillation: 6
     adversary: 0
     triplet: 1
-train: {schedule: cosine, relative_steps: true}
-stage1: {lambda: 1}
-stage2: {lambda: 1}
-dvg_train: {pair_weight: 1, contrast_weight: 0, shuffle: false}
-post: {mirror: true, centre: true, whiten: true, detail: 0.8}
+augment: {warp: 0.04, colour: 0.2}
+train: {batch: 32, seed: 0, schedule: cosine, relative_steps: true}
+stage1: {epochs: 2, lr: 0.012, lambda: 1}
+stage2: {epochs: 1, lr: 0.006, lambda: 1}
+post: {mirror: true, centre: true, whiten: true, shrinkage: 5, detail: 0.8, detail_shrinkage: 0.3, width: 768}
+evaluate: {centres: 3}
+compare: {methods: [], variants: [], external: [], external_folder: presets/auto, pixel_rounds: 99}
+dvg_generator:
+  size: 128
+  width: 32
+  latent: 128
+  pairs_a_person: 0
+  steps: 20000
+  lr: 0.0002
+  batch: 8
+  judged: 8
+  warm_up: 0.5
+  weights: {reconstruction: 1, kl: 1, alignment: 2, identity_pair: 4, identity_reconstruction: 40, diversity: 3, adversarial: 10}
+dvg_sample: {pairs: 100000}
+dvg_train: {steps: 2000, lr: 0.004, batch: 32, pair_weight: 1, contrast_weight: 0, shuffle: false}

@@ -1,5 +1,4 @@
 # Tufts thermal faces in data.source: 50 people train. Name a file in align.landmarks.
-include: real
-data: {name: tufts, photos: auto}
+data: {name: tufts}
 align: {detector: landmarks}
 split: {protocol: paired, train_people: 50, verify: pictures}

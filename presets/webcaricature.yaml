@@ -1,3 +1,2 @@
 # WebCaricature, from the archive or folder in data.source.
-include: real
-data: {name: webcaricature, photos: auto}
+data: {name: webcaricature}

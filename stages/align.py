@@ -10,7 +10,7 @@ from fdrd.alignment.batch import align_all
 from fdrd.alignment.faces import Face
 from fdrd.alignment.images import Pixels
 from fdrd.alignment.landmarks import read_landmarks
-from fdrd.alignment.sheets import contact_sheet
+from fdrd.alignment.sheets import contact_sheet, save_sheet
 from fdrd.core import layout
 from fdrd.core.arrays import RowFile, write_rows
 from fdrd.core.errors import UserError
@@ -34,8 +34,6 @@ def given_faces(stage: Stage, manifest: Manifest) -> dict[int, Face]:
         if not given:
             raise UserError("this data set ships no landmarks. Name a file of them in align.landmarks.")
         say(f"{manifest.dataset}: {len(given)} of {len(manifest)} pictures have landmarks")
-    elif file != AUTO:
-        raise UserError("align.landmarks names a file, which only align.detector landmarks reads. Set that.")
     return {manifest.places[path]: face for path, face in given.items()}
 
 
@@ -60,7 +58,7 @@ def align(stage: Stage) -> None:
         f"{scores[row]:.2f} {manifest.identities[row]}\n{manifest.paths[row][-28:]}" for row in doubtful
     )
     sheet = contact_sheet(list(zip(RowFile(file)[doubtful], captions, strict=True)))
-    sheet.save(stage.out(layout.FACES) / "least_confident.jpg", quality=90)
+    save_sheet(sheet, stage.out(layout.FACES) / "least_confident.jpg")
 
     counts: dict[str, object] = {"dataset": manifest.dataset}
     for modality, name in enumerate(manifest.modalities):

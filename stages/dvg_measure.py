@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from fdrd.alignment.sheets import save_sheet
 from fdrd.core import layout
 from fdrd.core.files import write_json
 from fdrd.core.stage import Stage, run
@@ -21,7 +22,7 @@ def dvg_measure(stage: Stage) -> None:
     with tracker.parent():
         for fold in folds:
             figures, sheet = measure(study, fold, Pairs(layout.GENERATED / fold.name))
-            sheet.save(file := views / f"samples-{fold.name}.jpg", quality=90)
+            save_sheet(sheet, file := views / f"samples-{fold.name}.jpg")
             rounds.append(figures)
             with tracker.child(fold.name) as child:
                 child.log(figures)

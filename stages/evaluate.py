@@ -43,11 +43,12 @@ def evaluate(stage: Stage) -> None:
     track(stage, summary, scores)
     say(f"{manifest.dataset}: Rank-1 in percent, mean of {len(folds)} rounds")
     table = {"model": summary, "closed form": summary["closed_form"], "untuned": summary["untuned"]}
-    say(
-        pd.DataFrame(
-            {name: {row: x[name]["rank1"] for row, x in table.items()} for name in directions}
-        ).to_string()
-    )
+    columns = {
+        way: {row: str(x[way]["rank1"]) for row, x in table.items()}
+        | {"probes a round": str(summary[way]["probes"])}
+        for way in directions
+    }
+    say(*pd.DataFrame(columns).to_string().splitlines())
 
 
 def cmc_table(scores: dict[str, dict[str, FoldScores]], directions: list[str]) -> pd.DataFrame:

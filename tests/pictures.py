@@ -46,7 +46,9 @@ def profile(space, gamma, primaries=()):
     for name, content in tags.items():
         table += name + struct.pack(">II", start + len(data), len(content))
         data += content
-    header = struct.pack(">I4xI", start + len(data), 0x02100000) + b"mntr" + space + b"XYZ " + bytes(12) + b"acsp"
+    header = (
+        struct.pack(">I4xI", start + len(data), 0x02100000) + b"mntr" + space + b"XYZ " + bytes(12) + b"acsp"
+    )
     return (header.ljust(68, b"\0") + white[8:]).ljust(128, b"\0") + table + data
 
 

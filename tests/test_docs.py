@@ -3,7 +3,7 @@ import re
 import pytest
 
 from fdrd.reporting.tables import outdated
-from tests.closure import ROOT
+from tools.closure import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

@@ -6,30 +6,27 @@ import sys
 import tomllib
 from importlib.metadata import packages_distributions
 
-import pytest
 import yaml
 
+from fdrd.core.ownership import stage_outputs
 from fdrd.core.params import flatten, read_params
-from tests.closure import ROOT, closure
+from tools.closure import ROOT
+from tools.stage_sources import written
 
 ENTRIES = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
 STAGES = {name: entry.get("do", entry) for name, entry in ENTRIES.items()}
 
 
-@pytest.mark.parametrize("name", STAGES)
-def test_a_stage_depends_on_exactly_the_code_that_it_imports(name):
-    listed = set()
-    for dep in STAGES[name]["deps"]:
-        if dep.startswith(("fdrd/", "stages/")) and not dep.endswith(".html"):
-            files = (
-                (ROOT / dep).rglob("[!_]*.py")
-                if (ROOT / dep).is_dir()
-                else ROOT.glob(dep.replace("${item}", "[!_]*"))
-            )
-            listed |= {file.relative_to(ROOT).as_posix() for file in files}
-    imported = closure(f"stages/{name}.py")
-    assert imported <= listed
-    assert {file for file in listed - imported if not file.startswith("fdrd/core/")} == set()
+def test_each_stage_depends_on_exactly_the_code_that_it_imports():
+    text = (ROOT / "dvc.yaml").read_text()
+    assert written(text) == text, "run `python -m tools.stage_sources`"
+    assert written(text.replace("      - fdrd/protocols\n", "")) == text
+    assert STAGES["split"]["deps"] == ["data/labels", "stages/split.py", "fdrd/core", "fdrd/protocols"]
+
+
+def test_every_output_folder_has_its_files_named_in_dvcignore():
+    folders = {out for out in stage_outputs(ROOT) if "." not in out}
+    assert folders == set(re.findall(r"^/(.*)/\*$", (ROOT / ".dvcignore").read_text(), re.MULTILINE))
 
 
 def test_every_param_belongs_to_a_stage():

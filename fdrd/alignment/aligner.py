@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from fdrd.alignment import foreground
 from fdrd.alignment.detector import Detector, not_a_detector, open_graph
-from fdrd.alignment.faces import Face, crop
+from fdrd.alignment.faces import Face, crop, turn
 from fdrd.alignment.images import Pixels
 from fdrd.alignment.orientation import faces_any_way_up, straightened
 from fdrd.alignment.retinaface import RetinaFace
@@ -78,6 +78,11 @@ class Aligner:
 
     def straightened(self, pixels: Pixels, given: Face) -> Face:
         return straightened(self._detector, pixels, given) if self._detector else given
+
+    def upright(self, pixels: Pixels) -> Pixels:
+        """A picture that is all face, turned if it lies on its side or upside down."""
+        height, width = pixels.shape[:2]
+        return turn(pixels, self.straightened(pixels, Face((0, 0, width, height), 1)).turns)
 
     def crop(self, pixels: Pixels, face: Face | None) -> Pixels:
         return crop(pixels, face, self.settings.size, self.settings.margin)

@@ -71,7 +71,7 @@ def open_graph(weights: Path) -> onnxruntime.InferenceSession:
 def not_a_detector(weights: Path) -> UserError:
     return UserError(
         f"{weights} is not a RetinaFace graph in the layout of the retina-face package, nor an SCRFD "
-        "graph with landmarks. Name a file like that package's retinaface.onnx or InsightFace's det_500m.onnx."
+        "graph with landmarks. Name a file like its retinaface.onnx, or InsightFace's det_500m.onnx."
     )
 
 

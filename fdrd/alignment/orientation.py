@@ -11,7 +11,6 @@ from fdrd.alignment.images import Pixels
 from fdrd.alignment.search import closer_look, upright_faces
 from fdrd.alignment.shading import shaded
 
-
 VOTERS = 3
 VIEWS = ((96, False), (96, True), (160, False), (160, True))  # each one's size, and whether it is shaded
 CLEAR_LEAD = 0.15  # in score, after one view. With it, no further view is asked

@@ -79,7 +79,7 @@ def bundle_fold(folder: Path, fold: Fold, weights: Path, params: dict[str, Any])
 def _figures(features: Floats, fold: Fold, manifest: Manifest, centres: int) -> dict[str, Any]:
     directions = [direction(manifest, modality) for modality in (0, 1)]
     summary = summarise([score_fold(features, fold, manifest, centres)], directions)
-    return {way: {name: summary[way][name] for name in FIGURES} for way in directions}
+    return {way: {name: summary[way][name] for name in (*FIGURES, "probes")} for way in directions}
 
 
 def _features(study: Study, network: Network, views: int) -> list[Floats]:

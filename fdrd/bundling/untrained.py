@@ -7,9 +7,8 @@ import numpy as np
 import torch
 from torch import nn
 
-from fdrd.alignment.aligner import LIKELY
-from fdrd.alignment.batch import align_all
-from fdrd.alignment.images import BadPicture, read_picture
+from fdrd.alignment.aligner import Aligner
+from fdrd.alignment.images import BadPicture, Pixels
 from fdrd.alignment.install import AlignParams, install_detector
 from fdrd.bundling.assemble import assemble
 from fdrd.bundling.embedder import Embedder
@@ -17,47 +16,32 @@ from fdrd.core.arrays import blocks_of
 from fdrd.core.errors import UserError
 from fdrd.core.files import sha256
 from fdrd.core.names import name_key
+from fdrd.core.progress import progress
+from fdrd.core.threads import in_order
 from fdrd.evaluation.rounds import NOT_MEASURED
 from fdrd.evaluation.thresholds import calibrate, cross_check, thinned
-from fdrd.inference.inputs import labelled
+from fdrd.inference.engine import crops_of, jobs_of
+from fdrd.inference.inputs import Batch, Input
+from fdrd.inference.people import labelled
 from fdrd.inference.results import Failure
 from fdrd.networks.backbone import pool
-from fdrd.pretraining.corpus import Files
 from fdrd.pretraining.published import TERMS, load_pretrained
 from fdrd.training.device import Device
 
 CENTRES = 3
 
 
-def bundle_pretrained(
-    folder: Path, people: Path, weights: Path | None, detector: Path | None
-) -> list[Failure]:
-    """The portraits only set the thresholds. Returns those that could not be used."""
-    listed, failures = labelled(people, None)
-    inputs = []
-    for given in (listed[row] for row in thinned(np.arange(len(listed)))):
-        try:
-            read_picture(given.picture)
-            inputs.append(given)
-        except BadPicture as problem:
-            failures.append(Failure(given.source, str(problem)))
+def bundle_pretrained(folder: Path, people: Path, weights: Path | None, detector: Path | None) -> Batch:
+    """The portraits only set the thresholds. The batch names those that could not be used."""
+    batch = labelled(people)
     backbone, file = load_pretrained("inception_resnet_v1", weights)
     head = nn.Sequential(backbone.projection, backbone.norm)
     embedder = Embedder(backbone.fused(), head, lambda maps, _: head(pool(maps)), mirror=False).eval()
 
     with tempfile.TemporaryDirectory() as name:
         installed = Path(name)
-        install_detector(
-            AlignParams(detector="retinaface", size=160, margin=0.16, weights=detector), installed
-        )
-        crops, names = [], []
-        aligned = align_all(Files([str(given.picture) for given in inputs]), installed)
-        for (crop, face), given in zip(aligned, inputs, strict=True):
-            if face and face.score >= LIKELY:
-                crops.append(crop)
-                names.append(name_key(given.identity))
-            else:
-                failures.append(Failure(given.source, "no face found"))
+        install_detector(AlignParams(detector="scrfd", size=160, margin=0.16, weights=detector), installed)
+        crops, names = _named_crops(batch, Aligner.load(installed))
         if len(set(names)) < 2:
             raise UserError(
                 f"thresholds need faces of two or more people, and {people} has fewer. Add people."
@@ -82,7 +66,30 @@ def bundle_pretrained(
             },
             thresholds={"any": {"any": calibrate(features, person, rows, rows, CENTRES)}},
         )
-    return failures
+    return batch
+
+
+def _named_crops(batch: Batch, aligner: Aligner) -> tuple[list[Pixels], list[str]]:
+    """The faces that `enroll` would take."""
+
+    def crop_of(given: Input) -> Pixels | Failure:
+        (job,) = jobs_of(given, every_page=False)
+        try:
+            return crops_of(aligner, job, "clear")[0][1]
+        except BadPicture as problem:
+            return job.failure(str(problem))
+
+    inputs = [batch.inputs[row] for row in thinned(np.arange(len(batch.inputs)))]
+    crops, names = [], []
+    with progress("faces", len(inputs), "pictures") as bar:
+        for given, found in zip(inputs, in_order(crop_of, inputs), strict=True):
+            if isinstance(found, Failure):
+                batch.failures.append(found)
+            else:
+                crops.append(found)
+                names.append(name_key(given.identity))
+            bar.update()
+    return crops, names
 
 
 @torch.no_grad()

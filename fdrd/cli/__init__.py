@@ -1,5 +1,6 @@
 """The `fdrd` command. Each subcommand imports what it needs when it runs, so help is instant."""
 
+import signal
 import sys
 
 import typer
@@ -21,5 +22,6 @@ app.add_typer(study.app)
 
 def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a batch keeps what it has done
     with reported(status=2):
         app()

@@ -1,5 +1,6 @@
 """Commands for a DVC project."""
 
+import sys
 import tempfile
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +9,7 @@ import typer
 
 from fdrd.cli.printing import finish
 from fdrd.core import layout
-from fdrd.core.errors import UserError
+from fdrd.core.errors import UserError, printable
 
 app = typer.Typer()
 
@@ -29,7 +30,7 @@ def preset(
         return
     changed = presets.apply(names or [], settings or [])
     for key, (old, new) in changed.items():
-        print(f"{key}: {old} -> {new}")
+        print(printable(f"{key}: {old} -> {new}"))
     if not changed:
         print("nothing changed")
 
@@ -40,7 +41,13 @@ def init(folder: Path) -> None:
     from fdrd.project.template import create_project
 
     create_project(folder)
-    print(f"wrote {folder}. In it, run `git commit -m Start` and `dvc repro`.")
+    print(printable(f"wrote {folder}. In it, run `git commit -m Start` and `dvc repro`."))
+    if not str(folder.resolve()).isascii():
+        print(
+            "warning: DVC's queue hangs under a path with letters outside ASCII, as this one has. "
+            "Move the project before you use `dvc exp run --queue`; all else works here.",
+            file=sys.stderr,
+        )
 
 
 @app.command()
@@ -98,31 +105,33 @@ def bundle(
         Path | None, typer.Option(metavar="FILE", help="Inception-ResNet-v1. Default: fetched.")
     ] = None,
     detector: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="RetinaFace as ONNX. Default: fetched.")
+        Path | None,
+        typer.Option(metavar="FILE", help="SCRFD or RetinaFace as ONNX. Default: SCRFD, fetched."),
     ] = None,
     round_number: Annotated[
         int | None, typer.Option("--round", help="Bundle this round's model instead.")
     ] = None,
 ) -> None:
     """Make a bundle with no training: from pretrained weights and your portraits, or from a round."""
+    from fdrd.core.outputs import NEW_FOLDER, claim
+
     if (portraits is None) == (round_number is None) or (round_number and (weights or detector)):
         raise UserError("give either a folder of labelled portraits, or --round alone.")
-    if out.exists():
-        raise UserError(f"{out} exists, and galleries may depend on it. Name a new folder.")
+    claim([(out, NEW_FOLDER)])  # not even an earlier bundle, since galleries may depend on it
     for file in filter(None, (portraits, weights, detector)):
         file.stat()
     out.parent.mkdir(parents=True, exist_ok=True)
-    failures = []
-    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".bundle-") as scratch:
+    left_out = None
+    with tempfile.TemporaryDirectory(dir=out.resolve().parent, prefix=".bundle-") as scratch:
         (folder := Path(scratch, "bundle")).mkdir()
         if portraits:
             from fdrd.bundling.untrained import bundle_pretrained
 
-            failures = bundle_pretrained(folder, portraits, weights, detector)
+            left_out = bundle_pretrained(folder, portraits, weights, detector)
         else:
             _bundle_round(folder, f"round-{round_number:02d}")
-        folder.rename(out)
-    finish(False, None, [f"wrote {out}"], failures)
+        folder.replace(out.resolve())
+    finish(False, None, [f"wrote {out}"], left_out)
 
 
 def _bundle_round(folder: Path, name: str) -> None:

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fdrd.cli.printing import finish, show
+from fdrd.cli.printing import finish, left_out_json, show
 from fdrd.core.errors import UserError
 from fdrd.core.layout import BUNDLE
 
 if TYPE_CHECKING:
     from fdrd.alignment.faces import Box
     from fdrd.inference.recognizer import Recognizer
+    from fdrd.inference.results import Embedding, Report
 
 app = typer.Typer()
 
@@ -25,6 +26,7 @@ Modality = Annotated[
 ]
 Cropped = Annotated[bool, typer.Option("--cropped", help="Each whole picture is a face.")]
 GivenBox = Annotated[str | None, typer.Option(metavar="L,T,R,B", help="The face's box, in pixels.")]
+Page = Annotated[int | None, typer.Option(min=1, help="One page of a PDF, TIFF or HEIC file, from 1.")]
 Far = Annotated[float, typer.Option(help="The accepted rate of false matches, as a fraction.")]
 Pictures = Annotated[list[Path], typer.Argument(metavar="PICTURE_OR_FOLDER...")]
 
@@ -40,6 +42,8 @@ def verify(
     ] = None,
     box_a: GivenBox = None,
     box_b: GivenBox = None,
+    page_a: Page = None,
+    page_b: Page = None,
     cropped: Cropped = False,
     demo: Demo = False,
     as_json: Json = False,
@@ -47,8 +51,9 @@ def verify(
     """Tell whether two pictures show the same person."""
     first, comma, second = (modality or "").partition(",")
     modalities = (first or None, (second if comma else first) or None)
+    boxes = _box(box_a), _box(box_b)
     result = _open(model, demo).verify(
-        a, b, modalities=modalities, boxes=(_box(box_a), _box(box_b)), cropped=cropped, far=far
+        a, b, modalities=modalities, boxes=boxes, pages=(page_a, page_b), cropped=cropped, far=far
     )
     verdict = "same person" if result.same else "not the same person"
     finish(
@@ -61,15 +66,32 @@ def enroll(
     people: Annotated[Path, typer.Argument(metavar="FOLDER_OR_CSV")],
     gallery: GalleryFile,
     model: Model = BUNDLE,
+    name: Annotated[
+        str | None,
+        typer.Option(help="Who is shown. The argument is then a picture, or a folder of that person."),
+    ] = None,
     modality: Modality = None,
+    box: GivenBox = None,
+    page: Page = None,
     cropped: Cropped = False,
     demo: Demo = False,
     as_json: Json = False,
 ) -> None:
-    """Add people to a gallery: one subfolder each, or a CSV of path,identity[,modality]."""
-    result = _open(model, demo).enroll(people, gallery, modality=modality, cropped=cropped)
-    line = f"added {result.added} pictures; {result.skipped} were there already"
-    finish(as_json, asdict(result), [line], result.failures)
+    """Add people to a gallery: one subfolder each, or a CSV with the columns path and identity.
+
+    The CSV may also have modality, page, and left, top, right and bottom. That of `identify` will do.
+    """
+    result = _open(model, demo).enroll(
+        people if name is None else {name: people},
+        gallery,
+        modality=modality,
+        box=_box(box),
+        page=page,
+        cropped=cropped,
+    )
+    lines = [f"made a new gallery, {gallery}"] if result.created else []
+    lines.append(f"added {result.added} pictures; {result.skipped} were there already")
+    finish(as_json, asdict(result), lines, result)
 
 
 @app.command()
@@ -85,45 +107,57 @@ def identify(
     ] = None,
     modality: Modality = None,
     box: GivenBox = None,
+    page: Page = None,
     cropped: Cropped = False,
     demo: Demo = False,
     as_json: Json = False,
 ) -> None:
     """Name every face found, or call it unknown."""
+    from fdrd.cli.keeping import Keeper, end
+    from fdrd.core.outputs import claim
     from fdrd.inference import output
     from fdrd.inference.gallery import Gallery
+    from fdrd.inference.matches import MATCHES, write_csv
 
-    _protect([csv, sheet], [gallery, *pictures], model)
     if sheet:
         output.check_sheet(sheet)
-    report = _open(model, demo).identify(
-        pictures, gallery, top=top, far=far, modality=modality, box=_box(box), cropped=cropped
+    claim([(csv, MATCHES), (sheet, output.SHEET)], [gallery, *pictures])
+    recognizer, keeper = _open(model, demo), Keeper(csv, write_csv)
+    report = keeper.run(
+        lambda: recognizer.identify(
+            pictures,
+            gallery,
+            top=top,
+            far=far,
+            modality=modality,
+            box=_box(box),
+            page=page,
+            cropped=cropped,
+            watch=keeper,
+        )
     )
     lines = []
     for found in report.results:
         face = found.face
         lines.append(
-            f"{face.source} {list(face.box)} {face.modality}: {found.identity} "
+            f"{face.place} {list(face.box)} {face.modality}: {found.identity} "
             f"(threshold {found.threshold:.3f})"
         )
         lines += [f"  {match.score:6.3f} {match.identity}" for match in found.matches]
-    content = {
-        "faces": list(map(output.as_json, report.results)),
-        "failures": list(map(asdict, report.failures)),
-    }
-    show(as_json, content, lines, report.failures)
-    if csv:
-        output.write_csv(csv, report)
-    if sheet:
-        output.write_sheet(sheet, report, Gallery(gallery))
-    raise typer.Exit(1 if report.failures else 0)
+    content = {"faces": list(map(output.as_json, report.results)), **left_out_json(report)}
+    try:
+        if sheet:
+            output.write_sheet(sheet, report, Gallery(gallery))
+    finally:
+        show(as_json, content | {"not_reached": list(report.pending)}, lines, report, [csv, sheet])
+    end(report)
 
 
 @app.command()
 def embed(
     pictures: Pictures,
     out: Annotated[
-        Path, typer.Option(metavar="FILE.npz", help="Holds features, paths, boxes and modalities.")
+        Path, typer.Option(metavar="FILE.npz", help="Holds features, paths, pages, boxes and modalities.")
     ],
     model: Model = BUNDLE,
     all_faces: Annotated[
@@ -131,26 +165,38 @@ def embed(
     ] = False,
     modality: Modality = None,
     box: GivenBox = None,
+    page: Page = None,
     cropped: Cropped = False,
     demo: Demo = False,
     as_json: Json = False,
 ) -> None:
     """Write the features of each picture's main face."""
-    from fdrd.inference.output import write_arrays
+    from fdrd.cli.keeping import Keeper, end
+    from fdrd.core.outputs import claim
+    from fdrd.inference.output import ARRAYS, write_arrays
 
-    _protect([out], pictures, model)
-    report = _open(model, demo).embed(
-        pictures, modality=modality, box=_box(box), cropped=cropped, all_faces=all_faces
+    def write(path: Path, report: "Report[Embedding]") -> None:
+        if report.results:
+            write_arrays(path, report.results)
+
+    claim([(out, ARRAYS)], pictures)
+    recognizer, keeper = _open(model, demo), Keeper(out, write)
+    report = keeper.run(
+        lambda: recognizer.embed(
+            pictures,
+            modality=modality,
+            box=_box(box),
+            page=page,
+            cropped=cropped,
+            all_faces=all_faces,
+            watch=keeper,
+        )
     )
-    if report.results:
-        write_arrays(out, report.results)
-    content = {"faces": len(report.results), "failures": list(map(asdict, report.failures))}
-    line = (
-        f"wrote {len(report.results)} faces to {out}"
-        if report.results
-        else "no faces, so nothing was written"
-    )
-    finish(as_json, content, [line], report.failures)
+    count = len(report.results)
+    content = {"faces": count, **left_out_json(report), "not_reached": list(report.pending)}
+    line = f"wrote {count} faces to {out}" if count else "no faces, so nothing was written"
+    show(as_json, content, [line], report, [out])
+    end(report)
 
 
 @app.command()
@@ -161,7 +207,6 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write the recogniser as one ONNX graph with a dynamic batch."""
-    _protect([onnx], [], model)
     recognizer = _open(model, demo)
     recognizer.export(onnx)
     card = recognizer.card.model_dump(include={"input", "modalities", "alignment"})
@@ -169,6 +214,7 @@ def export(
         as_json,
         {"onnx": str(onnx), **card},
         [f"wrote {onnx}", *(f"  {k}: {v}" for k, v in card["input"].items())],
+        outputs=[onnx],
     )
 
 
@@ -206,13 +252,3 @@ def _box(text: str | None) -> "Box | None":
             f"a box is four numbers, left,top,right,bottom, such as 40,20,200,220, not {text!r}."
         ) from None
     return left, top, right, bottom
-
-
-def _protect(outputs: list[Path | None], inputs: list[Path], model: Path) -> None:
-    taken = {path.resolve() for path in (*inputs, *model.glob("*"))}
-    for output in filter(None, outputs):
-        if output.resolve() in taken or output.is_dir():
-            raise UserError(
-                f"{output} is a folder, an input or another output, and was left alone. Name a new file."
-            )
-        taken.add(output.resolve())

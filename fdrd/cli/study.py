@@ -42,6 +42,7 @@ def exchange(folder: Path) -> None:
     """Write the crops and each round's lists, for a method in your own code."""
     from fdrd.comparison.exchange import hand_out
     from fdrd.core.manifest import Manifest
+    from fdrd.core.outputs import NEW_FOLDER, claim
     from fdrd.project.freshness import read_lock, require_reproduced
     from fdrd.protocols.folds import load_folds
 
@@ -50,8 +51,7 @@ def exchange(folder: Path) -> None:
         raise UserError(
             f"{folder} is inside the project, where its faces could be committed. Name one outside."
         )
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise UserError(f"{folder} exists and is not an empty folder. Name a new one.")
+    claim([(folder, NEW_FOLDER)])
     require_reproduced("align", "split")
     hand_out(folder, Manifest.load(layout.LABELS), load_folds(layout.ROUNDS))
     print(

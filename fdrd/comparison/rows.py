@@ -46,5 +46,8 @@ def write_row(
         write_json(stage.out(layout.METRICS / "rows" / f"{stage.item}.json"), summary)
         say(
             f"{stage.item}: Rank-1 "
-            + ", ".join(f"{way} {summary[way]['rank1']}" for way in scorer.directions)
+            + ", ".join(
+                f"{way} {summary[way]['rank1']} of {summary[way]['probes']} probes"
+                for way in scorer.directions
+            )
         )

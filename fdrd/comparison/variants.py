@@ -19,9 +19,7 @@ from fdrd.training.study import Study
 def changes_of(name: str, params: dict[str, Any]) -> dict[str, Any]:
     """The variant's dotted keys whose values differ from those in `params`."""
     file, known = layout.VARIANTS / f"{name}.yaml", flatten(params)
-    content = read_params(file) or {}
-    if not isinstance(content, dict):
-        raise UserError(f"{file} should hold params as params.yaml does, such as `stage2: {{lambda: 2}}`.")
+    content = read_params(file)
     for key in (key for key in flatten(content) if key not in known or key.startswith("trunk.")):
         sections = ", ".join(section for section in params if section != "trunk")
         raise UserError(f"{file} sets {key}, but a variant can change only the params under: {sections}.")

@@ -1,13 +1,18 @@
 """Published files, fetched once into a cache that all of a user's projects share."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
 
 from fdrd.core.errors import UserError
+
+
+@dataclass(frozen=True)
+class Published:
+    urls: tuple[str, ...]  # its makers' addresses, tried in order
+    sha256: str | None  # None only where nobody has recorded one
 
 
 def cache_folder() -> Path:
@@ -16,26 +21,20 @@ def cache_folder() -> Path:
     return folder
 
 
-def fetch(url: str, remedy: str) -> Path:
-    """The cached copy of `url`. A download that breaks off leaves nothing behind."""
+def fetch(file: Published, remedy: str) -> Path:
+    """The cached copy, checked on every use. A download that breaks off or differs leaves nothing behind."""
     import pooch
     import requests
 
     pooch.get_logger().setLevel("WARNING")
-    try:
-        return Path(pooch.retrieve(url, known_hash=None, path=cache_folder(), progressbar=True))
-    except requests.RequestException as error:
-        reason = error if isinstance(error, requests.HTTPError) else type(error).__name__
-        raise UserError(f"could not download {url} ({reason}). Check the network, or {remedy}.") from None
-
-
-@contextmanager
-def named_or_fetched(named: Path | None, url: str, param: str) -> Iterator[Path]:
-    """The user's file, or else the published one. If that proves bad, the next run fetches it anew."""
-    file = named or fetch(url, f"name a copy of it in {param}")
-    try:
-        yield file
-    except UserError:
-        if not named:
-            file.unlink()
-        raise
+    name, faults = pooch.utils.unique_file_name(file.urls[0]), []
+    for url in file.urls:
+        try:
+            return Path(pooch.retrieve(url, file.sha256, name, cache_folder(), progressbar=True))
+        except requests.RequestException as error:
+            faults.append(
+                f"{url} ({error if isinstance(error, requests.HTTPError) else type(error).__name__})"
+            )
+        except ValueError:
+            faults.append(f"{url} (what came is another file than the one whose SHA-256 is {file.sha256})")
+    raise UserError(f"could not download {' or '.join(faults)}. Check the network, or {remedy}.")

@@ -5,14 +5,22 @@ import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once it is complete and on disk, or not at all."""
+    """A file that takes the place of `path` once it is complete and on disk, or not at all.
+
+    A pipe or a device is written through.
+    """
+    if is_stream(path):
+        descriptor = standard_stream(path)
+        with os.fdopen(os.dup(descriptor), "wb") if descriptor else path.open("wb") as file:
+            yield file
+        return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
@@ -26,6 +34,19 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def is_stream(path: Path) -> bool:
+    return path.is_fifo() or path.is_char_device() or standard_stream(path) is not None
+
+
+def standard_stream(path: Path) -> int | None:
+    """1 or 2 if `path` is where this process prints, as /dev/stdout is, even when that is a file."""
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(path.stat(), os.fstat(descriptor)):
+                return descriptor
+    return None
 
 
 def write_bytes(path: Path, content: bytes) -> None:
@@ -53,7 +74,7 @@ def digest(*values: Any) -> str:
 
 
 def remove(path: Path) -> None:
-    if path.is_dir():
+    if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)

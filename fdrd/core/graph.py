@@ -84,8 +84,11 @@ def selected_stages() -> list[str]:
 
 
 def upstream(target: str) -> list[Declaration]:
-    """`target` and every stage that it draws on, in the order of dvc.yaml."""
-    stages = {name: Declaration.read(name) for name in selected_stages()}
+    """`target` and every stage that it draws on, in the order of dvc.yaml.
+
+    `check` is not among them: it reads every param, and shapes no result.
+    """
+    stages = {name: Declaration.read(name) for name in selected_stages() if name != "check"}
     wanted = [stages[target]]
     for stage in wanted:  # grows as it is read
         wanted += [x for x in stages.values() if x not in wanted and set(x.outs) & set(stage.deps)]

@@ -3,18 +3,41 @@
 import hashlib
 import unicodedata
 
+UNKNOWN = "unknown"  # the answer for a face that is nobody's in the gallery
+# Keyboards, word processors and web pages each put their own apostrophe, quote and dash.
+_PLAIN = str.maketrans(
+    dict.fromkeys("\u2018\u2019\u201b\u02bb\u02bc\u2032\u00b4`\uff07", "'")
+    | dict.fromkeys("\u201c\u201d\u201e", '"')
+    | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
+)
+
 
 def name_key(name: str) -> str:
-    """The same for spellings that differ only in case, Unicode normal form or the kind of space."""
-    spaced = " ".join(name.split())
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", spaced).casefold())
+    """The same for spellings that look alike.
+
+    Those differ in case, Unicode normal form, invisible characters, or the kind of space, quote or dash.
+    """
+    name = name.translate(_PLAIN)
+    if not name.isascii():
+        name = "".join(character for character in text_of(name) if unicodedata.category(character) != "Cf")
+    return " ".join(unicodedata.normalize("NFC", unicodedata.normalize("NFKD", name).casefold()).split())
+
+
+def text_of(name: object) -> str:
+    """A file's name or an argument need not be valid Unicode, but what is printed and stored must be."""
+    return str(name).encode(errors="backslashreplace").decode()
 
 
 def in_dev_half(name: str) -> bool:
     """Whether a person is in the fixed half on which settings may be tuned."""
-    return hashlib.sha256(name_key(name).encode(errors="replace")).digest()[0] % 2 == 0
+    return hashlib.sha256(name_key(name).encode()).digest()[0] % 2 == 0
 
 
 def letters(name: str) -> str:
     """For matching names across collections, which space and punctuate them each in its own way."""
-    return "".join(filter(str.isalpha, name_key(name)))
+    return "".join(c for c in name_key(name) if unicodedata.category(c)[0] in "LM")
+
+
+def letters_and_digits(name: str) -> str:
+    """The same, for collections that number their people."""
+    return letters(name) + "".join(filter(str.isdigit, name))

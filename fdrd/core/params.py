@@ -1,12 +1,13 @@
 """Typed params. Each section's class stands beside the code that it configures."""
 
 import copy
+from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
@@ -18,11 +19,38 @@ PARAMS_FILE = Path("params.yaml")
 AUTO = "presets/auto"
 UserPath = Annotated[Path | None, BeforeValidator(lambda value: None if value == AUTO else value)]
 
+PATH_PARAMS = (
+    "data.source",
+    "data.test_source",
+    "align.weights",
+    "align.landmarks",
+    "pretrain.weights",
+    "pretrain.source",
+    "pretrain.pairs",
+    "compare.external_folder",
+)
+
+
+class BadParams(UserError):
+    def __init__(self, faults: list[str]) -> None:
+        super().__init__(f"{'; '.join(faults)}. Correct {'them' if faults[1:] else 'it'} in {PARAMS_FILE}.")
+        self.faults = faults
+
 
 class Params(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     section: ClassVar[str]
+
+    def conflicts(self) -> Iterator[str]:
+        """What is wrong with values that are each valid alone."""
+        return iter(())
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if found := list(self.conflicts()):
+            raise ValueError("; ".join(found))
+        return self
 
     @classmethod
     def parse(cls, params: dict[str, Any], section: str | None = None) -> Self:
@@ -46,15 +74,17 @@ class Params(BaseModel):
                 lines.append(f"{key}: {fault['msg'].removeprefix('Value error, ')}")
             else:
                 lines.append(f"{key} is {fault['input']!r}: {fault['msg'].lower()}")
-        raise UserError(f"{'; '.join(lines)}. Correct it in {PARAMS_FILE}.")
+        raise BadParams(lines)
 
 
 def read_params(path: Path = PARAMS_FILE) -> dict[str, Any]:
     """Read YAML 1.2, as DVC does. Under YAML 1.1, `1e-05` would be a string."""
     try:
-        params: dict[str, Any] = YAML(typ="safe").load(path)
+        params = YAML(typ="safe").load(path) or {}
     except YAMLError as error:
-        raise UserError(f"{path} is not valid YAML: {error}") from None
+        raise UserError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(params, dict):
+        raise UserError(f"{path} should hold params by section, such as `stage2: {{lambda: 2}}`.")
     return params
 
 

@@ -18,6 +18,7 @@ from fdrd.core.errors import UserError, reported
 from fdrd.core.files import read_json, remove, write_json
 from fdrd.core.graph import Declaration, state_folder
 from fdrd.core.machine import describe_cpu
+from fdrd.core.ownership import clear, foreign, refuse_files_at_risk, stage_outputs
 from fdrd.core.progress import say
 
 # torchrun tells each worker its place in these variables.
@@ -52,6 +53,7 @@ def run(name: str, body: Callable[[Stage], None], *, resumable: bool = False) ->
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     launcher = os.environ.get("FDRD_LAUNCHER")
     with reported():
+        refuse_files_at_risk()
         if resumable and launcher and "TORCHELASTIC_RUN_ID" not in os.environ:
             _launch(launcher, name)
             return
@@ -75,6 +77,8 @@ def _launch(launcher: str, name: str) -> None:
         finally:
             workers.terminate()
     if workers.returncode:
+        # A worker that was killed, or stopped while it failed, has left its MLflow runs open.
+        subprocess.run([sys.executable, "-m", "fdrd.tracking"])
         raise UserError(
             f"a worker of {name} failed; its message is above. Finished epochs are kept, and "
             "`dvc repro` carries on from them."
@@ -96,6 +100,10 @@ def _lead(
         say(f"{stage.name}: carrying on from an unfinished run")
     stage.scratch.mkdir(exist_ok=True)
     begun.touch()
+    persisting = stage_outputs(Path())
+    for out in declared.outs:
+        if persisting.get(out.as_posix()):  # DVC has removed the others
+            clear(out)
     began, commit = time.monotonic(), git_commit()
     try:
         body(stage)
@@ -119,11 +127,23 @@ def _lead(
     write_json(declared.timing_file(fingerprint), timing)
     for partial in stage.scratch.rglob(".*.partial"):  # left by a killed process
         partial.unlink()
-    for out in declared.outs:
-        remove(out)
-        out.parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(stage.scratch / "out" / out, out)
+    _move_into_place(stage.scratch / "out", declared.outs)
     remove(stage.scratch)
+
+
+def _move_into_place(staged: Path, outs: list[Path]) -> None:
+    if unlisted := [path for out in outs for path in foreign(out, staged)]:
+        raise UserError(
+            f"the stage wrote {unlisted[0]}, which DVC would not keep. Add `!/{unlisted[0]}` to .dvcignore."
+        )
+    for out in outs:
+        clear(out)
+        out.parent.mkdir(parents=True, exist_ok=True)
+        if out.exists():  # it holds a user's files
+            for made in (staged / out).iterdir():
+                shutil.move(made, out)
+        else:
+            shutil.move(staged / out, out)
 
 
 def read_timing(name: str) -> dict[str, Any] | None:

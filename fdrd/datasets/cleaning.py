@@ -1,19 +1,17 @@
 """From a listing to a manifest: unreadable files and copies out, spellings merged."""
 
-import hashlib
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
-from fdrd.alignment.images import BadPicture, read_picture
-from fdrd.core.arrays import blocks_of
+from fdrd.alignment.images import BadPicture, count_pages, read_picture
 from fdrd.core.errors import UserError
-from fdrd.core.machine import cores
+from fdrd.core.files import sha256
 from fdrd.core.manifest import Manifest
-from fdrd.core.names import name_key
+from fdrd.core.names import name_key, text_of
 from fdrd.core.progress import progress
+from fdrd.core.threads import in_order
 from fdrd.datasets.listing import Entry, Listing
 
 PHOTO_NAMES = {"frontal", "photo", "photograph", "portrait", "real", "rgb", "vis", "visible", "visual"}
@@ -22,15 +20,14 @@ PHOTO_NAMES = {"frontal", "photo", "photograph", "portrait", "real", "rgb", "vis
 def clean(listing: Listing, dataset: str, photos: str) -> Manifest:
     """Whatever is left out is noted in `listing.cleaned`."""
     copies: dict[str, list[Entry]] = defaultdict(list)
-    with ThreadPoolExecutor(cores()) as pool, progress("verify", len(listing.entries), "pictures") as bar:
-        for block in blocks_of(np.arange(len(listing.entries)), 256):
-            entries = [listing.entries[row] for row in block]
-            for entry, found in zip(entries, pool.map(_verify, [e.file for e in entries]), strict=True):
-                if isinstance(found, BadPicture):
-                    listing.note("unreadable", entry.file, str(found))
-                else:
-                    copies[found].append(entry)
-            bar.update(len(block))
+    verdicts = in_order(_verify, (entry.file for entry in listing.entries))
+    with progress("verify", len(listing.entries), "pictures") as bar:
+        for entry, found in zip(listing.entries, verdicts, strict=True):
+            if isinstance(found, BadPicture):
+                listing.note("unreadable", entry.file, str(found))
+            else:
+                copies[found].append(entry)
+            bar.update()
 
     kept: dict[str, Entry] = {}
     for digest, (first, *others) in copies.items():
@@ -52,7 +49,7 @@ def clean(listing: Listing, dataset: str, photos: str) -> Manifest:
         dataset,
         modalities,
         paths=[listing.name(entry.file) for entry in kept.values()],
-        identities=[spelling.setdefault(name_key(e.identity), e.identity) for e in kept.values()],
+        identities=[spelling.setdefault(name_key(e.identity), text_of(e.identity)) for e in kept.values()],
         modality=np.array([modalities.index(modality) for _, modality in labels]),
         digests=list(kept),
     )
@@ -61,10 +58,12 @@ def clean(listing: Listing, dataset: str, photos: str) -> Manifest:
 def _verify(file: Path) -> str | BadPicture:
     """The file's hash. Only decoding all of a picture shows that it is not cut off."""
     try:
+        if (pages := count_pages(file)) > 1:
+            return BadPicture(f"it has {pages} pages, and nothing tells which show this person; split it")
         read_picture(file)
     except BadPicture as problem:
-        return problem
-    return hashlib.sha256(file.read_bytes()).hexdigest()
+        return BadPicture(str(problem))  # without its traceback, which holds the pixels
+    return sha256(file)
 
 
 def _label(entry: Entry) -> tuple[str, str]:

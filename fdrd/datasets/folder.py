@@ -24,22 +24,20 @@ def list_folder(root: Path) -> Listing:
         )
     listing = Listing(root)
     for modality in inner:
-        add_people(listing, modality, modality.name)
+        _add_people(listing, modality)
     return listing
 
 
-def add_people(listing: Listing, folder: Path, modality: str | None) -> None:
-    """Add the pictures under `folder`, which has one subfolder per person."""
-    for person in children(folder):
-        if not person.is_dir():
-            if looks_like_picture(person):
-                listing.note("in_no_persons_folder", person)
-            continue
-        for file in files_under(person):
-            if looks_like_picture(file):
-                listing.entries.append(Entry(file, person.name, modality))
-            else:
+def _add_people(listing: Listing, folder: Path) -> None:
+    """Add the pictures under a modality's folder, which has one subfolder per person."""
+    for person in children(folder, listing.skipped):
+        for file in files_under(person, listing.skipped):
+            if not looks_like_picture(file):
                 listing.note("not_a_picture", file)
+            elif file == person:
+                listing.note("in_no_persons_folder", file)
+            else:
+                listing.entries.append(Entry(file, person.name, folder.name))
 
 
 def _labelled(root: Path) -> Listing:

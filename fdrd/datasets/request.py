@@ -1,7 +1,7 @@
 """What a data set's module is asked for, and help with finding its files."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -27,6 +27,18 @@ class DataParams(Params):
     most_pictures: int = Field(ge=0)
     demo_people: int = Field(ge=4, le=50_000)
     demo_pictures: int = Field(ge=1, le=1000)
+
+    def conflicts(self) -> Iterator[str]:
+        if self.test_source and self.test_name == "none":
+            yield "`test_source` is set, but `test_name` is none, so say which data set it is"
+        for key, name, source in (("", self.name, self.source), ("test_", self.test_name, self.test_source)):
+            if source and name == "demo":
+                yield f"`{key}source` is set, but the demo draws its own faces, so run `fdrd preset folder`"
+            if source and source.suffix.lower() == ".csv":
+                yield (
+                    f"`{key}source` names a CSV, so DVC would not see its pictures change: call the file "
+                    "labels.csv, and name the folder that holds it and the pictures"
+                )
 
 
 @dataclass(frozen=True)

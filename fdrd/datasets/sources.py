@@ -8,13 +8,11 @@ from typing import Any
 import numpy as np
 
 from fdrd.core import plugins
-from fdrd.core.errors import UserError
 from fdrd.core.files import digest
 from fdrd.core.manifest import Manifest
-from fdrd.core.names import in_dev_half, letters, name_key
+from fdrd.core.names import in_dev_half, letters_and_digits, name_key
 from fdrd.datasets.archives import as_folder
 from fdrd.datasets.cleaning import clean
-from fdrd.datasets.folder import TABLE
 from fdrd.datasets.listing import Listing
 from fdrd.datasets.request import DataParams, Request
 
@@ -34,18 +32,11 @@ def load_data(params: DataParams, scratch: Path) -> Data:
         return _joined(
             data, _load(params.test_name, params.test_source, "data.test_", params, scratch / "test")
         )
-    if params.test_source:
-        raise UserError("data.test_source is set, but data.test_name is none. Say which data set it is.")
     return data
 
 
 def _load(name: str, source: Path | None, prefix: str, params: DataParams, scratch: Path) -> Data:
     module = plugins.load("fdrd.datasets.sets", name, f"{prefix}name")
-    if source and source.suffix.lower() == ".csv":
-        raise UserError(
-            f"{prefix}source names a CSV, so DVC would not see its pictures change. Call the file "
-            f"{TABLE}, and name the folder that holds it and the pictures."
-        )
     request = Request(source and as_folder(source, scratch), f"{prefix}source", params, scratch)
     listing: Listing = module.list_pictures(request)
     if params.subset == "dev":
@@ -72,14 +63,13 @@ def _thin(listing: Listing, most: int) -> None:
 
 def _joined(train: Data, test: Data) -> Data:
     """One manifest of both. Whoever or whatever is in the test set is taken out of the other."""
-
-    def key(name: str) -> str:
-        return letters(name) + "".join(filter(str.isdigit, name))
-
     first, second, listing = train.manifest, test.manifest, Listing(Path())
-    people, pictures = set(map(key, second.people)), set(second.digests)
+    people, pictures = set(map(letters_and_digits, second.people)), set(second.digests)
     shared = np.array(
-        [key(a) in people or b in pictures for a, b in zip(first.identities, first.digests, strict=True)]
+        [
+            letters_and_digits(a) in people or b in pictures
+            for a, b in zip(first.identities, first.digests, strict=True)
+        ]
     )
     for part, data in (("train", train), ("test", test)):
         listing.faces |= {f"{part}/{path}": face for path, face in data.listing.faces.items()}

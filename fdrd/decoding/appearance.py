@@ -30,7 +30,8 @@ def shown(image: Image.Image) -> Pixels:
         return np.asarray(_srgb(source))
     pixels = np.empty((height, width, 3), np.uint8)
     for top in range(0, height, rows):
-        pixels[top : top + rows] = _srgb(source.crop((0, top, width, min(top + rows, height))))
+        strip = source.crop((0, top, width, min(top + rows, height)))
+        pixels[top : top + rows] = np.asarray(_srgb(strip))
     return pixels
 
 

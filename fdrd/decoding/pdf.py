@@ -31,7 +31,7 @@ def pdf_pages(file: BinaryIO) -> Pages:
 
 
 def _scan_scale(sheet: pdfium.PdfPage) -> float | None:
-    """Pixels to a point at which a page of pictures alone keeps its own pixels. Hidden OCR text may join them."""
+    """The scale at which a scan keeps its own pixels. None if the page has more than pictures and OCR."""
     scales, covered = [], 0.0
     for part in sheet.get_objects(max_depth=1):
         if isinstance(part, pdfium.PdfImage):

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 import pillow_heif
 from PIL import Image
+from PIL.ImageFile import ImageFile
 
 from fdrd.decoding import repair
 from fdrd.decoding.appearance import STRAYS, eight_bit, orientation_of, shown, upright
@@ -43,7 +44,7 @@ def raster_pages(file: BinaryIO) -> Pages:
     return Pages(count, page)
 
 
-def _decode(image: Image.Image, file: BinaryIO) -> Pixels:
+def _decode(image: ImageFile, file: BinaryIO) -> Pixels:
     deep = image.format == "PNG" and image.mode.startswith("RGB") and ";16" in str(image.tile[0].args)
     image = _loaded(image, file)
     if deep and nearly_black(image):
@@ -55,7 +56,7 @@ def _decode(image: Image.Image, file: BinaryIO) -> Pixels:
     return upright(pixels, orientation)
 
 
-def _loaded(image: Image.Image, file: BinaryIO) -> Image.Image:
+def _loaded(image: ImageFile, file: BinaryIO) -> ImageFile:
     try:
         image.load()
     except Exception:

@@ -5,13 +5,14 @@ import struct
 import zlib
 
 from PIL import Image
+from PIL.ImageFile import ImageFile
 
 PNG_START, JPEG_START, JPEG_END = b"\x89PNG\r\n\x1a\n", b"\xff\xd8", b"\xff\xd9"
 PNG_PIXELS = (b"IHDR", b"PLTE", b"IDAT", b"IEND")
 PNG_APPEARANCE = (b"tRNS", b"eXIf", b"iCCP", b"sRGB", b"gAMA")
 
 
-def without_metadata(content: bytes) -> Image.Image | None:
+def without_metadata(content: bytes) -> ImageFile | None:
     """A PNG or JPEG, opened with only what bears on its appearance."""
     if content.startswith(PNG_START):
         return Image.open(io.BytesIO(_bare_png(content)), formats=["PNG"])
@@ -23,13 +24,13 @@ def without_metadata(content: bytes) -> Image.Image | None:
     return None
 
 
-def with_end_marker(content: bytes) -> Image.Image | None:
+def with_end_marker(content: bytes) -> ImageFile | None:
     """A loaded JPEG that lacked its end marker, or None if it lacks pixels too.
 
     The decoder makes up pixels from whatever follows a cut, so two different endings tell.
     """
 
-    def decoded(filler: bytes) -> Image.Image:
+    def decoded(filler: bytes) -> ImageFile:
         image = Image.open(io.BytesIO(content + filler * 64 + JPEG_END), formats=["JPEG"])
         image.load()
         return image

@@ -47,7 +47,7 @@ def score_fold(features: Floats, fold: Fold, manifest: Manifest, centres: int) -
             verified = verification(scores, truth[:, None] == np.arange(len(names)))
         else:
             verified = _verify_pictures(features, fold, trial, manifest)
-        scored[trial.name] = identification(places) | verified | hits
+        scored[trial.name] = identification(places) | verified | hits | {"probes": len(places)}
     return scored
 
 
@@ -61,7 +61,7 @@ def _verify_pictures(features: Floats, fold: Fold, trial: Trial, manifest: Manif
 
 
 def summarise(rounds: list[FoldScores], directions: list[str]) -> dict[str, dict[str, Any]]:
-    """Each figure's mean and sample standard deviation over the rounds."""
+    """Each figure's mean and sample standard deviation over the rounds, and the mean number of probes."""
     summary: dict[str, dict[str, Any]] = {direction: {} for direction in directions}
     for direction, figures in summary.items():
         for figure in FIGURES:
@@ -69,6 +69,8 @@ def summarise(rounds: list[FoldScores], directions: list[str]) -> dict[str, dict
             spread = np.std(values, ddof=1) if len(values) > 1 else 0
             figures[figure] = round(float(np.mean(values)), 2) if values else NOT_MEASURED
             figures[f"{figure}_std"] = round(float(spread), 2) if values else NOT_MEASURED
+        probes = [scores[direction]["probes"] for scores in rounds if "probes" in scores.get(direction, {})]
+        figures["probes"] = round(np.mean(probes)) if probes else NOT_MEASURED
     return summary
 
 

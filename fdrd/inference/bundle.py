@@ -9,10 +9,24 @@ from pydantic import BaseModel, ValidationError
 from fdrd.alignment.aligner import DETECTOR_FILE, Alignment
 from fdrd.core.errors import UserError
 from fdrd.core.files import digest, read_json, sha256, write_json
+from fdrd.core.outputs import Kind
 from fdrd.evaluation.thresholds import PairThresholds
 
 FORMAT = 1
 CARD_FILE, GRAPH_FILE, WEIGHTS_FILE = "card.json", "recognizer.onnx", "weights.safetensors"
+
+
+def _is_export(file: Path) -> bool:
+    """A graph of ours, but not the one that a bundle consists of."""
+    import onnx
+
+    if (place := file.resolve()).name == GRAPH_FILE and place.with_name(CARD_FILE).exists():
+        return False
+    graph = onnx.load(file, "protobuf", load_external_data=False).graph
+    return [output.name for output in graph.output] == ["features", "modality_used"]
+
+
+GRAPH = Kind("an earlier export", _is_export)
 
 
 class Card(BaseModel):

@@ -1,34 +1,46 @@
 """From pictures to features, on every core."""
 
 import io
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
+import cv2
 import numpy as np
 import onnxruntime
 from PIL import Image
 
-from fdrd.alignment.aligner import LIKELY, Aligner
-from fdrd.alignment.faces import Box, Face, resize
-from fdrd.alignment.images import BadPicture, Pixels, read_picture
+from fdrd.alignment.aligner import Aligner
+from fdrd.alignment.faces import Box, resize
+from fdrd.alignment.images import BadPicture, Pixels, count_pages, reading
 from fdrd.core.errors import UserError
-from fdrd.core.machine import cores
 from fdrd.core.names import name_key
 from fdrd.core.progress import progress
+from fdrd.core.threads import in_order, thread_count
 from fdrd.inference.bundle import GRAPH_FILE, Card
+from fdrd.inference.choosing import Faces, box_of, choose
 from fdrd.inference.inputs import Input
 from fdrd.inference.results import Embedding, Failure
 
-# Which crops a picture gives: every face; its main face; the whole picture; or, as in the
-# pipeline, the main face however doubtful, and failing that the whole picture.
-Faces = Literal["all", "main", "whole", "fallback"]
 Outcome = list[Embedding] | Failure
 
-BLOCK = 8
-MOST_THREADS = 16  # each holds one decoded picture
+BLOCK = 8  # crops that go through the network together
+SMALL_FILE = 300_000  # bytes. A larger picture is a block of its own, so that its result is not held back
 THUMBNAIL = 96
+
+
+@dataclass(frozen=True)
+class Job:
+    """One page of one input."""
+
+    given: Input
+    page: int | None  # None if the file has several, and one should have been named
+    page_count: int
+    is_last: bool = True  # of its input
+
+    def failure(self, reason: str) -> Failure:
+        return Failure(self.given.source, reason, self.page if self.page_count > 1 else None)
 
 
 class Engine:
@@ -40,75 +52,100 @@ class Engine:
         options.log_severity_level = 3
         self._graph = onnxruntime.InferenceSession(folder / GRAPH_FILE, options, ["CPUExecutionProvider"])
 
-    def run(self, inputs: list[Input], faces: Faces) -> Iterator[Outcome]:
-        """One outcome for each input, in order."""
+    def run(self, inputs: list[Input], faces: Faces, every_page: bool) -> Iterator[tuple[Job, Outcome]]:
+        """In order. Without `every_page`, each input has one outcome, and must say which page it means."""
         for modality in {given.modality for given in inputs}:
             self._place(modality)
-        threads = min(cores(), MOST_THREADS)
-        size = min(BLOCK, max(1, len(inputs) // threads))
-        blocks = [inputs[start : start + size] for start in range(0, len(inputs), size)]
-        with ThreadPoolExecutor(threads) as pool, progress("faces", len(inputs), "pictures") as bar:
-            for outcomes in pool.map(lambda block: self._block(block, faces), blocks):
+        with progress("faces", len(inputs), "pages") as bar:
+
+            def jobs() -> Iterator[Job]:
+                for given in inputs:
+                    found = jobs_of(given, every_page)
+                    bar.total += len(found) - 1
+                    yield from found
+
+            blocks = _blocks(jobs(), min(BLOCK, max(1, len(inputs) // thread_count())))
+            for outcomes in in_order(lambda block: self._block(block, faces), blocks):
                 bar.update(len(outcomes))
                 yield from outcomes
 
     def _place(self, modality: str | None) -> int:
         if modality is None or len(self._modalities) == 1:
             return -1
-        if name_key(modality) not in self._modalities:
+        known = list(map(name_key, self._modalities))
+        if name_key(modality) not in known:
             raise UserError(
                 f"this model knows the modalities {' and '.join(self._modalities)}, not {modality!r}."
             )
-        return self._modalities.index(name_key(modality))
+        return known.index(name_key(modality))
 
-    def _block(self, inputs: list[Input], faces: Faces) -> list[Outcome]:
-        outcomes: list[Outcome] = []
+    def _block(self, jobs: list[Job], faces: Faces) -> list[tuple[Job, Outcome]]:
+        outcomes: list[tuple[Job, Outcome]] = []
         waiting = []
-        for given in inputs:
+        for job in jobs:
             try:
                 found: list[Embedding] = []
-                waiting += [(found, given, box, crop) for box, crop in self._crops(given, faces)]
-                outcomes.append(found)
+                waiting += [(found, job, box, crop) for box, crop in crops_of(self._aligner, job, faces)]
+                outcomes.append((job, found))
             except BadPicture as problem:
-                outcomes.append(Failure(given.source, str(problem)))
+                outcomes.append((job, job.failure(str(problem))))
         for start in range(0, len(waiting), BLOCK):
             part = waiting[start : start + BLOCK]
             feed = {
                 "crops": np.stack([crop for *_, crop in part]),
-                "modality": np.array([self._place(given.modality) for _, given, *_ in part], np.int64),
+                "modality": np.array([self._place(job.given.modality) for _, job, *_ in part], np.int64),
             }
-            for (found, given, box, crop), features, place in zip(
+            for (found, job, box, crop), features, place in zip(
                 part, *self._graph.run(None, feed), strict=True
             ):
-                found.append(
-                    Embedding(given.source, box, self._modalities[place], features, _thumbnail(crop))
-                )
+                about = job.given.source, box, self._modalities[place]
+                found.append(Embedding(*about, features, _thumbnail(crop), job.page or 1, job.page_count))
         return outcomes
 
-    def _crops(self, given: Input, faces: Faces) -> list[tuple[Box, Pixels]]:
-        pixels = read_picture(given.picture)
-        found: list[Face | None]
-        if face := given.given_face(pixels):
-            found = [face]
-        elif faces == "whole":
-            found = [None]
-        elif faces == "fallback":
-            found = [self._aligner.main_face(pixels)]
-        elif faces == "main":
-            found = [face] if (face := self._aligner.main_face(pixels, LIKELY)) else []
-        else:
-            found = [*self._aligner.all_faces(pixels)]
-        if not found:
-            raise BadPicture("no face found; if there is one, give its box or say that it is cropped")
-        height, width = pixels.shape[:2]
-        boxes = (
-            np.clip(face.box, 0, [width, height] * 2).round() if face else (0, 0, width, height)
-            for face in found
+
+def jobs_of(given: Input, every_page: bool) -> list[Job]:
+    count = 1
+    with suppress(BadPicture):  # reading it will tell why
+        count = count_pages(given.picture)
+    if given.page is not None:
+        return [Job(given, given.page, count)]
+    if count > 1 and (given.box is not None or not every_page):
+        return [Job(given, None, count)]
+    return [Job(given, page, count, is_last=page >= count) for page in range(1, max(count, 1) + 1)]
+
+
+def crops_of(aligner: Aligner, job: Job, faces: Faces) -> list[tuple[Box, Pixels]]:
+    if job.page is None:
+        raise BadPicture(f"it has {job.page_count} pages; say which one is meant")
+    try:
+        with reading(job.given.picture, job.page) as pixels:
+            if given := job.given.given_face(pixels):
+                return [(box_of(given, pixels), aligner.crop(pixels, aligner.straightened(pixels, given)))]
+            if faces == "whole":
+                return [(box_of(None, pixels), aligner.crop(aligner.upright(pixels), None))]
+            return [(box_of(x, pixels), aligner.crop(pixels, x)) for x in choose(aligner, pixels, faces)]
+    except (MemoryError, cv2.error) as error:
+        raise BadPicture(f"it could not be searched ({type(error).__name__}); scale it down") from None
+
+
+def _blocks(jobs: Iterable[Job], size: int) -> Iterator[list[Job]]:
+    block = []
+    for job in jobs:
+        block.append(job)
+        if len(block) == size or _is_large(job):
+            yield block
+            block = []
+    if block:
+        yield block
+
+
+def _is_large(job: Job) -> bool:
+    picture = job.given.picture
+    with suppress(OSError, ValueError):
+        return job.page_count > 1 or (
+            isinstance(picture, str | Path) and Path(picture).stat().st_size > SMALL_FILE
         )
-        return [
-            ((int(left), int(top), int(right), int(bottom)), self._aligner.crop(pixels, face))
-            for (left, top, right, bottom), face in zip(boxes, found, strict=True)
-        ]
+    return False
 
 
 def _thumbnail(crop: Pixels) -> bytes:

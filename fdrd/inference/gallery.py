@@ -6,12 +6,14 @@ import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from fdrd.core.errors import UserError
 from fdrd.core.names import name_key
+from fdrd.core.outputs import Kind
 from fdrd.evaluation.matching import Centres, kmeans
 from fdrd.evaluation.vectors import Floats, unit
 from fdrd.inference.results import Embedding, Enrolment, Failure, Match
@@ -29,6 +31,39 @@ SCHEMA = (
     f"PRAGMA application_id = {APPLICATION}",
     f"PRAGMA user_version = {FORMAT}",
 )
+
+
+def is_gallery(file: Path) -> bool:
+    with file.open("rb") as opened:
+        header = opened.read(72)
+    return header.startswith(b"SQLite format 3\0") and int.from_bytes(header[68:]) == APPLICATION
+
+
+GALLERY = Kind("a gallery", is_gallery, streams=False)
+
+
+class _People:
+    """Finds people by name, within one transaction."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def find(self, name: str) -> int | None:
+        """Of several whose names only look alike, the one who is spelt so."""
+        found = self._db.execute("SELECT name, id FROM person WHERE key = ?", [name_key(name)]).fetchall()
+        if name not in dict(found):
+            found += self._under_other_keys.get(name_key(name), [])
+        return dict(found).get(name, found[0][1]) if found else None
+
+    @cached_property
+    def _under_other_keys(self) -> dict[str, list[tuple[str, int]]]:
+        """Keys stored by 0.3.0 or before keep each kind of quote, dash and invisible character."""
+        found: dict[str, list[tuple[str, int]]] = {}
+        for key, person in self._db.execute("SELECT key, id FROM person WHERE key GLOB '*[^ -_a-~]*'"):
+            if name_key(key) != key:
+                (name,) = self._db.execute("SELECT name FROM person WHERE id = ?", [person]).fetchone()
+                found.setdefault(name_key(key), []).append((name, person))
+        return found
 
 
 @dataclass(frozen=True)
@@ -64,11 +99,12 @@ class Gallery:
     def remove(self, *names: str) -> None:
         """Erase people and their pictures: all of them or, if one is not there, none."""
         with self._open(write=True) as db:
-            for key, name in {name_key(name): name for name in names}.items():
-                if not (found := db.execute("SELECT id FROM person WHERE key = ?", [key]).fetchone()):
+            people = _People(db)
+            for name, person in [(name, people.find(name)) for name in names]:
+                if person is None:
                     raise UserError(f"{self.path} has nobody called {name!r}. Nobody was removed.")
-                db.execute("DELETE FROM picture WHERE person = ?", found)
-                db.execute("DELETE FROM person WHERE id = ?", found)
+                db.execute("DELETE FROM picture WHERE person = ?", [person])
+                db.execute("DELETE FROM person WHERE id = ?", [person])
 
     def owners(self, model: str) -> dict[str, str]:
         """The name under which each picture's digest is enrolled."""
@@ -89,16 +125,18 @@ class Gallery:
                 for statement in SCHEMA:
                     db.execute(statement)
                 db.execute("INSERT INTO about VALUES (?, ?, '')", [model, len(faces[0][2].features)])
-            touched = set()
+                tally.created = True
+            people, touched = _People(db), set()
             for name, digest, face in faces:
                 owner = db.execute(
                     "SELECT name FROM picture JOIN person ON person = id WHERE digest = ?", [digest]
                 )
                 if row := owner.fetchone():
-                    count_repeat(tally, face.source, name, row[0])
+                    count_repeat(tally, face.place, name, row[0])
                     continue
-                db.execute("INSERT OR IGNORE INTO person (key, name) VALUES (?, ?)", [name_key(name), name])
-                (person,) = db.execute("SELECT id FROM person WHERE key = ?", [name_key(name)]).fetchone()
+                if (person := people.find(name)) is None:
+                    added = db.execute("INSERT INTO person (key, name) VALUES (?, ?)", [name_key(name), name])
+                    person = added.lastrowid or 0
                 picture = [
                     digest,
                     person,
@@ -137,10 +175,11 @@ class Gallery:
                 self._index = Index(revision, names, modalities, centres)
         return self._index
 
-    def likest_thumbnail(self, name: str, features: Floats) -> bytes:
-        """Of one person's pictures, the one nearest to `features`."""
+    def likest_thumbnail(self, name: str, features: Floats) -> bytes | None:
+        """Of one person's pictures, the one nearest to `features`. None if they have been removed."""
         with self._open() as db:
-            (person,) = db.execute("SELECT id FROM person WHERE key = ?", [name_key(name)]).fetchone()
+            if (person := _People(db).find(name)) is None:
+                return None
             vectors, thumbnails = self._pictures(db, person)
         return thumbnails[int((vectors @ features).argmax())]
 

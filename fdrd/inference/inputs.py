@@ -1,9 +1,11 @@
-"""From what a caller passes to a list of named pictures."""
+"""From what a caller passes to a list of named pictures. Whatever is left out is named too."""
 
 import hashlib
 import math
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +13,21 @@ from PIL import Image
 
 from fdrd.alignment.faces import Box, Face
 from fdrd.alignment.images import BadPicture, Picture, Pixels, read_picture
+from fdrd.alignment.sheets import is_sheet
 from fdrd.core.errors import UserError
-from fdrd.datasets.folder import add_people
-from fdrd.datasets.listing import Listing, files_under, looks_like_picture
-from fdrd.datasets.table import list_table
+from fdrd.core.files import sha256
+from fdrd.core.names import text_of
+from fdrd.datasets.listing import files_under
+from fdrd.inference.gallery import is_gallery
 from fdrd.inference.results import Failure
 
 Pictures = Picture | Iterable[Picture]
-People = str | Path | Mapping[str, Pictures]
+
+# Notes, sidecars and models. Any other file in a folder may be a picture, and fails if it cannot be read.
+NO_PICTURES = {
+    ".txt", ".md", ".csv", ".tsv", ".json", ".xml", ".xmp", ".yaml", ".yml", ".html", ".log", ".ini", ".db",
+    ".aae", ".md5", ".sha256", ".xlsx", ".ods", ".npy", ".npz", ".onnx", ".safetensors", ".gallery-journal",
+}  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,14 +36,8 @@ class Input:
     picture: Picture
     modality: str | None = None
     box: Box | None = None
+    page: int | None = None  # None for every page
     identity: str = ""
-
-    def digest(self) -> str:
-        if isinstance(self.picture, str | Path):
-            with Path(self.picture).open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
-        content = self.picture if isinstance(self.picture, bytes) else read_picture(self.picture).tobytes()
-        return hashlib.sha256(content).hexdigest()
 
     def given_face(self, pixels: Pixels) -> Face | None:
         if self.box is None:
@@ -49,57 +52,72 @@ class Input:
         return Face(box, 1.0)
 
 
-def named(picture: Picture, number: int) -> str:
-    return text_of(picture) if isinstance(picture, str | Path) else f"picture {number}"
+@dataclass
+class Batch:
+    inputs: list[Input] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    passed_over: list[Failure] = field(default_factory=list)
 
-
-def text_of(name: str | Path) -> str:
-    """A file's name need not be valid Unicode, but what is printed and stored must be."""
-    return str(name).encode(errors="backslashreplace").decode()
-
-
-def expand(pictures: Pictures) -> list[tuple[str, Picture]]:
-    """Names and pictures. A folder stands for the pictures under it."""
-    single = isinstance(pictures, str | Path | bytes | Image.Image) or (
-        isinstance(pictures, np.ndarray) and pictures.ndim != 4
-    )
-    given: list[Picture] = [pictures] if single else list(pictures)  # type: ignore[list-item, arg-type]
-    found: list[tuple[str, Picture]] = []
-    for number, picture in enumerate(given, 1):
-        if isinstance(picture, str | Path) and Path(picture).is_dir():
-            files = [file for file in files_under(Path(picture)) if looks_like_picture(file)]
-            if not files:
-                raise UserError(f"there are no pictures in {picture}.")
-            found += [(text_of(file), file) for file in files]
+    def skipped(self, path: Path, error: OSError | None) -> None:
+        if error:
+            self.failures.append(Failure(text_of(path), error.strerror or str(error)))
         else:
-            found.append((named(picture, number), picture))
-    return found
+            self.passed_over.append(Failure(text_of(path), "hidden"))
 
+    def files(self, path: Path) -> list[Path]:
+        """Those under `path` that may be pictures."""
+        found = []
+        for file in files_under(path, self.skipped):
+            if file.suffix.lower() in NO_PICTURES:
+                self.passed_over.append(Failure(text_of(file), "not a picture"))
+            elif not self.is_our_own(file):
+                found.append(file)
+        return found
 
-def labelled(people: People, modality: str | None) -> tuple[list[Input], list[Failure]]:
-    """From a folder with a subfolder per person, a CSV, or names mapped to pictures."""
-    if isinstance(people, Mapping):
-        if not all(isinstance(name, str) and name.strip() for name in people):
-            raise UserError("every person needs a name: a string that is not blank.")
-        return [
-            Input(source, picture, modality, identity=name.strip())
-            for name, pictures in people.items()
-            for source, picture in expand(pictures)
-        ], []
-    source = Path(people)
-    if source.is_dir():
-        listing = Listing(source)
-        add_people(listing, source, None)
-    elif source.suffix.lower() in (".csv", ".tsv", ".txt"):
-        listing = list_table(source)
-    else:
-        raise UserError(f"{source} is neither a folder with one subfolder per person nor a CSV file.")
-    if not listing.entries:
-        raise UserError(
-            f"{source} lists no labelled pictures. Give it one subfolder, or CSV row, per person."
+    def is_our_own(self, file: Path) -> bool:
+        with suppress(OSError):  # reading it will tell why
+            if file.is_file() and (is_sheet(file) or is_gallery(file)):
+                self.passed_over.append(Failure(text_of(file), "one of fdrd's own outputs"))
+                return True
+        return False
+
+    def expand(self, pictures: Pictures) -> list[tuple[str, Picture]]:
+        """Names and pictures. A folder stands for the pictures under it."""
+        single = isinstance(pictures, str | Path | bytes | Image.Image) or (
+            isinstance(pictures, np.ndarray) and pictures.ndim != 4
         )
-    loose = listing.cleaned.get("in_no_persons_folder", [])
-    return [
-        Input(text_of(entry.file), entry.file, entry.modality or modality, identity=text_of(entry.identity))
-        for entry in listing.entries
-    ], [Failure(text_of(source / name), "not in a person's folder") for name in loose]
+        given: list[Picture] = [pictures] if single else list(pictures)  # type: ignore[list-item, arg-type]
+        found: list[tuple[str, Picture]] = []
+        for number, picture in enumerate(given, 1):
+            if not isinstance(picture, str | Path):
+                found.append(named(picture, number))
+            elif os.path.isdir(picture):  # noqa: PTH112  (a Path raises where it may not look)
+                failed, files = len(self.failures), self.files(Path(picture))
+                if not files and failed == len(self.failures):
+                    self.failures.append(Failure(text_of(picture), "there are no pictures in this folder"))
+                found += [(text_of(file), file) for file in files]
+            elif not self.is_our_own(Path(picture)):
+                found.append(named(picture, number))
+        return found
+
+
+def named(picture: Picture, number: int) -> tuple[str, Picture]:
+    """A pipe is read now, since it can be read only once."""
+    if not isinstance(picture, str | Path):
+        return f"picture {number}", picture
+    with suppress(OSError):
+        if Path(picture).is_fifo():
+            return text_of(picture), Path(picture).read_bytes()
+    return text_of(picture), picture
+
+
+def picture_digest(picture: Picture) -> str:
+    if isinstance(picture, str | Path):
+        return sha256(Path(picture))
+    content = picture if isinstance(picture, bytes) else read_picture(picture).tobytes()
+    return hashlib.sha256(content).hexdigest()
+
+
+def check_one_picture(box: Box | None, count: int) -> None:
+    if box is not None and count > 1:
+        raise UserError(f"a box describes one picture, but {count} were given.")

@@ -1,19 +1,21 @@
-"""Results as JSON, CSV, arrays and picture sheets. Names stay text in all of them."""
+"""Results as JSON, arrays and picture sheets. Names stay text in all of them."""
 
 import base64
-import csv
 import html
 import io
+import zipfile
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from fdrd.alignment.images import read_picture
-from fdrd.alignment.sheets import contact_sheet
+from fdrd.alignment.sheets import contact_sheet, is_sheet, save_sheet
 from fdrd.core.errors import UserError
 from fdrd.core.files import replacing, write_bytes
+from fdrd.core.outputs import Kind
 from fdrd.inference.gallery import Gallery
 from fdrd.inference.results import Embedding, Identification, Report
 
@@ -39,6 +41,7 @@ figure:first-child {{ font-weight: bold; margin-right: 1.5em }}
 def as_json(found: Identification) -> dict[str, Any]:
     return {
         "picture": found.face.source,
+        "page": found.face.page,
         "box": found.face.box,
         "modality": found.face.modality,
         "identity": found.identity,
@@ -46,29 +49,6 @@ def as_json(found: Identification) -> dict[str, Any]:
         "threshold": found.threshold,
         "matches": [asdict(match) for match in found.matches],
     }
-
-
-def write_csv(path: Path, report: Report[Identification]) -> None:
-    """One row for each match of each face, and one for each picture that failed."""
-    text = io.StringIO()
-    columns = "picture left top right bottom modality identity threshold rank match score error".split()  # noqa: SIM905
-    table = csv.DictWriter(text, columns)
-    table.writeheader()
-    for found in report.results:
-        face = dict(zip(columns, (_inert(found.face.source), *found.face.box), strict=False))
-        face |= {"modality": _inert(found.face.modality), "identity": _inert(found.identity)}
-        for rank, match in enumerate(found.matches, 1):
-            scores = {"threshold": f"{found.threshold:.4f}", "score": f"{match.score:.4f}"}
-            table.writerow(face | scores | {"rank": rank, "match": _inert(match.identity)})
-    table.writerows(
-        {"picture": _inert(failure.source), "error": failure.reason} for failure in report.failures
-    )
-    write_bytes(path, text.getvalue().encode("utf-8-sig"))  # without the mark, Excel garbles accents
-
-
-def _inert(cell: str) -> str:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe leads."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
 def write_arrays(path: Path, faces: list[Embedding]) -> None:
@@ -79,7 +59,23 @@ def write_arrays(path: Path, faces: list[Embedding]) -> None:
             paths=np.array([face.source for face in faces]),
             boxes=np.array([face.box for face in faces]),
             modalities=np.array([face.modality for face in faces]),
+            pages=np.array([face.page for face in faces]),
         )
+
+
+def _is_arrays(file: Path) -> bool:
+    with zipfile.ZipFile(file) as archive:
+        names = {name.removesuffix(".npy") for name in archive.namelist()}
+    return names - {"pages"} == {"features", "paths", "boxes", "modalities"}
+
+
+def _is_sheet(file: Path) -> bool:
+    start = PAGE.partition("<style>")[0].encode()
+    with file.open("rb") as opened:
+        return opened.read(len(start)) == start or is_sheet(file)
+
+
+ARRAYS, SHEET = Kind("an earlier file of features", _is_arrays), Kind("an earlier sheet", _is_sheet)
 
 
 def check_sheet(path: Path) -> None:
@@ -91,10 +87,10 @@ def write_sheet(path: Path, report: Report[Identification], gallery: Gallery) ->
     """Each probe beside the likest picture of each of its matches."""
     rows = [
         [
-            (found.face.thumbnail, f"{found.identity}\n{Path(found.face.source).name}"),
+            (found.face.thumbnail, f"{found.identity}\n{Path(found.face.place).name}"),
             *(
                 (
-                    gallery.likest_thumbnail(match.identity, found.face.features),
+                    gallery.likest_thumbnail(match.identity, found.face.features) or _blank(),
                     f"{match.identity}\n{match.score:.2f}",
                 )
                 for match in found.matches
@@ -109,11 +105,18 @@ def write_sheet(path: Path, report: Report[Identification], gallery: Gallery) ->
             )
         tiles = [(read_picture(thumbnail), caption) for row in rows for thumbnail, caption in row]
         with replacing(path) as file:
-            contact_sheet(tiles, columns=len(rows[0])).save(file, kind)
+            save_sheet(contact_sheet(tiles, columns=len(rows[0])), file, kind)
         return
     sections = ("<section>" + "".join(_figure(*tile) for tile in row) + "</section>" for row in rows)
-    failures = (f"<p>{html.escape(f'{x.source}: {x.reason}')}</p>" for x in report.failures)
+    unfinished = [f"Interrupted: {len(report.pending)} pictures were not reached."] if report.pending else []
+    failures = (f"<p>{html.escape(str(x))}</p>" for x in (*unfinished, *report.failures))
     write_bytes(path, PAGE.format(rows="\n".join(sections), failures="\n".join(failures)).encode())
+
+
+def _blank() -> bytes:
+    """For someone who was removed from the gallery while the search ran."""
+    Image.new("L", (96, 96), "white").save(encoded := io.BytesIO(), "JPEG")
+    return encoded.getvalue()
 
 
 def _figure(thumbnail: bytes, caption: str) -> str:

@@ -1,5 +1,8 @@
 """The Python interface to a bundle."""
 
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -9,10 +12,14 @@ from fdrd.alignment.faces import Box
 from fdrd.alignment.images import BadPicture, Picture
 from fdrd.core.errors import UserError
 from fdrd.core.files import write_bytes
-from fdrd.inference.bundle import GRAPH_FILE, open_bundle
-from fdrd.inference.engine import Engine, Faces
-from fdrd.inference.gallery import Gallery, count_repeat
-from fdrd.inference.inputs import Input, People, Pictures, expand, labelled, named
+from fdrd.core.outputs import claim
+from fdrd.inference.bundle import GRAPH, GRAPH_FILE, open_bundle
+from fdrd.inference.choosing import Faces
+from fdrd.inference.engine import Engine
+from fdrd.inference.enrolling import enrol
+from fdrd.inference.gallery import GALLERY, Gallery
+from fdrd.inference.inputs import Batch, Input, Pictures, check_one_picture, named
+from fdrd.inference.people import People, labelled
 from fdrd.inference.results import Embedding, Enrolment, Failure, Identification, Report, Verification
 
 Value = TypeVar("Value")
@@ -26,9 +33,12 @@ class Recognizer:
 
     - `modality`: one of `card.modalities`. By default the model tells for itself.
     - `box`: left, top, right and bottom of the face, in pixels, where the detector misses it.
+    - `page`: one page of a PDF, TIFF or HEIC file, from 1. `embed` and `identify` read all by default.
     - `cropped`: the whole picture is the face.
     - `fallback`: crop as the pipeline does, using the whole picture if it finds no face.
     - `far`: the accepted rate of false matches, as a fraction.
+    - `watch`: called with the report at the start and after each page. It keeps a batch's results at hand
+      if the batch is interrupted.
     """
 
     def __init__(self, model: str | Path, *, demo: bool = False) -> None:
@@ -51,17 +61,33 @@ class Recognizer:
         cropped: bool = False,
         fallback: bool = False,
         all_faces: bool = False,
+        page: int | None = None,
+        watch: Callable[[Report[Embedding]], None] | None = None,
     ) -> Report[Embedding]:
-        """The features of each picture's main face, or of all its faces. Folders are searched."""
-        inputs = [Input(source, picture, modality, box) for source, picture in expand(pictures)]
-        if box is not None and len(inputs) > 1:
-            raise UserError(f"a box describes one picture, but {len(inputs)} were given.")
-        report: Report[Embedding] = Report()
-        for outcome in self._engine.run(inputs, _faces(cropped, fallback, all_faces)):
+        """The features of each page's main face, or of all its faces. Folders are searched."""
+        batch = _batch(pictures, modality, box, page)
+        return self._report(batch, _faces(cropped, fallback, "all" if all_faces else "main"), list, watch)
+
+    def _report(
+        self,
+        batch: Batch,
+        faces: Faces,
+        results_of: Callable[[list[Embedding]], list[Value]],
+        watch: Callable[[Report[Value]], None] | None,
+    ) -> Report[Value]:
+        pending = deque(given.source for given in batch.inputs)
+        report: Report[Value] = Report([], batch.failures, batch.passed_over, pending)
+        if watch:
+            watch(report)
+        for job, outcome in self._engine.run(batch.inputs, faces, every_page=True):
             if isinstance(outcome, Failure):
                 report.failures.append(outcome)
             else:
-                report.results += outcome
+                report.results += results_of(outcome)
+            if job.is_last:
+                pending.popleft()
+            if watch:
+                watch(report)
         return report
 
     def verify(
@@ -71,14 +97,15 @@ class Recognizer:
         *,
         modalities: Pair[str] = (None, None),
         boxes: Pair[Box] = (None, None),
+        pages: Pair[int] = (None, None),
         cropped: bool = False,
         far: float = 0.01,
     ) -> Verification:
         """Whether the main faces of two pictures are one person. Raises UserError if either has none."""
         _check_rate(far)
-        inputs = [Input(named(x, n + 1), x, modalities[n], boxes[n]) for n, x in enumerate((a, b))]
-        outcomes = list(self._engine.run(inputs, _faces(cropped)))
-        if problems := [f"{x.source}: {x.reason}" for x in outcomes if isinstance(x, Failure)]:
+        inputs = [Input(*named(x, n + 1), modalities[n], boxes[n], pages[n]) for n, x in enumerate((a, b))]
+        outcomes = [x for _, x in self._engine.run(inputs, _faces(cropped, False, "main"), every_page=False)]
+        if problems := [str(x) for x in outcomes if isinstance(x, Failure)]:
             raise BadPicture("; ".join(problems))
         first, second = (outcome[0] for outcome in outcomes if isinstance(outcome, list))
         score = float(np.clip(first.features @ second.features, -1, 1))
@@ -93,33 +120,20 @@ class Recognizer:
         modality: str | None = None,
         cropped: bool = False,
         fallback: bool = False,
+        box: Box | None = None,
+        page: int | None = None,
     ) -> Enrolment:
-        """Add to a gallery, from a folder with a subfolder per person, a CSV, or {name: pictures}."""
-        inputs, failures = labelled(people, modality)
-        store, tally = Gallery(gallery), Enrolment(failures=failures)
-        owners, new = store.owners(self.card.model_id), []
-        for given in inputs:
-            try:
-                digest = given.digest()
-            except (OSError, BadPicture) as problem:
-                tally.failures.append(
-                    Failure(given.source, getattr(problem, "strerror", None) or str(problem))
-                )
-                continue
-            if digest in owners:
-                count_repeat(tally, given.source, given.identity, owners[digest])
-            else:
-                new.append((given, digest))
-        faces = []
-        outcomes = self._engine.run([given for given, _ in new], _faces(cropped, fallback))
-        for (given, digest), outcome in zip(new, outcomes, strict=True):
-            if isinstance(outcome, Failure):
-                tally.failures.append(outcome)
-            else:
-                faces.append((given.identity, digest, outcome[0]))
-        if faces:
-            store.add(self.card.model_id, self.card.centres, faces, tally)
-        return tally
+        """Add to a gallery, from a folder with a subfolder per person, a CSV, or {name: pictures}.
+
+        A picture of several people is reported and not enrolled, unless one is clearly its subject.
+        """
+        claim([(Path(gallery), GALLERY)])
+        batch = labelled(people, modality)
+        check_one_picture(box, len(batch.inputs))
+        batch.inputs = [
+            replace(x, box=x.box if box is None else box, page=x.page or page) for x in batch.inputs
+        ]
+        return enrol(batch, Gallery(gallery), self._engine, self.card, _faces(cropped, fallback, "clear"))
 
     def identify(
         self,
@@ -132,6 +146,8 @@ class Recognizer:
         box: Box | None = None,
         cropped: bool = False,
         fallback: bool = False,
+        page: int | None = None,
+        watch: Callable[[Report[Identification]], None] | None = None,
     ) -> Report[Identification]:
         """The best matches for every face found. `far` is how often a stranger may be given a name."""
         _check_rate(far)
@@ -141,27 +157,38 @@ class Recognizer:
         if store is None or store.path != Path(gallery):
             store = self._gallery = Gallery(gallery)
         index = store.index(self.card.model_id)
-        faces = self.embed(
-            pictures, modality=modality, box=box, cropped=cropped, fallback=fallback, all_faces=True
-        )
         thresholds = {
             probe: max(against[other].for_search(far, len(index.names)) for other in index.modalities)
             for probe, against in self.card.thresholds.items()
         }
-        matches = index.search(np.array([face.features for face in faces.results]), top)
-        results = [
-            Identification(face, best, thresholds[face.modality])
-            for face, best in zip(faces.results, matches, strict=True)
-        ]
-        return Report(results, faces.failures)
+
+        def identified(faces: list[Embedding]) -> list[Identification]:
+            matches = index.search(np.array([face.features for face in faces]), top)
+            return [
+                Identification(x, best, thresholds[x.modality])
+                for x, best in zip(faces, matches, strict=True)
+            ]
+
+        batch = _batch(pictures, modality, box, page)
+        return self._report(batch, _faces(cropped, fallback, "all"), identified, watch)
 
     def export(self, onnx: str | Path) -> None:
         """Write the recogniser as one ONNX graph. The card describes its inputs."""
+        claim([(Path(onnx), GRAPH)], self.folder.iterdir())
         write_bytes(Path(onnx), (self.folder / GRAPH_FILE).read_bytes())
 
 
-def _faces(cropped: bool, fallback: bool = False, every: bool = False) -> Faces:
-    return "whole" if cropped else "fallback" if fallback else "all" if every else "main"
+def _batch(pictures: Pictures, modality: str | None, box: Box | None, page: int | None) -> Batch:
+    batch = Batch()
+    batch.inputs = [Input(*found, modality, box, page) for found in batch.expand(pictures)]
+    if batch.failures and not batch.inputs:
+        raise UserError("; ".join(map(str, batch.failures[:5])))
+    check_one_picture(box, len(batch.inputs))
+    return batch
+
+
+def _faces(cropped: bool, fallback: bool, otherwise: Faces) -> Faces:
+    return "whole" if cropped else "fallback" if fallback else otherwise
 
 
 def _check_rate(far: float) -> None:

@@ -1,12 +1,13 @@
 """What a Recognizer returns."""
 
+from collections import deque
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from fdrd.alignment.faces import Box
+from fdrd.core.names import UNKNOWN
 from fdrd.evaluation.vectors import Floats
 
-UNKNOWN = "unknown"
 Result = TypeVar("Result")
 
 
@@ -14,6 +15,14 @@ Result = TypeVar("Result")
 class Failure:
     source: str
     reason: str
+    page: int | None = None  # of a file that has several
+
+    def __str__(self) -> str:
+        return f"{place_of(self.source, self.page)}: {self.reason}"
+
+
+def place_of(source: str, page: int | None) -> str:
+    return source if page is None else f"{source}, page {page}"
 
 
 @dataclass
@@ -22,6 +31,8 @@ class Report(Generic[Result]):
 
     results: list[Result] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
+    passed_over: list[Failure] = field(default_factory=list)  # what was not meant as a picture, such as notes
+    pending: deque[str] = field(default_factory=deque)  # pictures still to do, while the batch runs
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +42,12 @@ class Embedding:
     modality: str
     features: Floats = field(repr=False)  # unit length
     thumbnail: bytes = field(repr=False)  # the crop, as a small JPEG
+    page: int = 1
+    page_count: int = 1
+
+    @property
+    def place(self) -> str:
+        return place_of(self.source, self.page if self.page_count > 1 else None)
 
 
 @dataclass(frozen=True)
@@ -66,3 +83,5 @@ class Enrolment:
     added: int = 0
     skipped: int = 0  # there already
     failures: list[Failure] = field(default_factory=list)
+    passed_over: list[Failure] = field(default_factory=list)
+    created: bool = False  # whether the gallery is new

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import astuple
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from fdrd.alignment.aligner import Aligner
 from fdrd.alignment.batch import locate_all
 from fdrd.alignment.faces import Face
-from fdrd.alignment.images import Pixels, read_picture
+from fdrd.alignment.images import Pixels, reading
 from fdrd.core.files import replacing
 from fdrd.core.machine import cores
 from fdrd.core.manifest import Rows
@@ -20,12 +19,11 @@ NO_FACE, UNREADABLE = 0, -1  # in place of a score
 
 
 def save_places(path: Path, pictures: Sequence[bytes], detector: Path) -> None:
-    """One row a picture: box, score and roll."""
-    places = np.zeros((len(pictures), 6))
+    """One row a picture: box, score, roll and turns."""
+    places = np.zeros((len(pictures), 7))
     for row, face in enumerate(locate_all(pictures, detector)):
         if isinstance(face, Face):
-            box, score, roll = astuple(face)
-            places[row] = *box, score, roll
+            places[row] = *face.box, face.score, face.roll, face.turns
         else:
             places[row, 4] = NO_FACE if face is None else UNREADABLE
     with replacing(path) as file:
@@ -43,6 +41,7 @@ class Stream:
         return np.stack([crop for part in parts for crop in part])
 
     def _crop(self, row: int) -> Pixels:
-        left, top, right, bottom, score, roll = self._places[row].tolist()
-        face = None if score == NO_FACE else Face((left, top, right, bottom), score, roll)
-        return self._aligner.crop(read_picture(self._pictures[row]), face)
+        left, top, right, bottom, score, roll, turns = self._places[row].tolist()
+        face = None if score == NO_FACE else Face((left, top, right, bottom), score, roll, int(turns))
+        with reading(self._pictures[row]) as pixels:
+            return self._aligner.crop(pixels, face)

@@ -5,9 +5,10 @@ import shutil
 import subprocess
 import sys
 from contextlib import chdir
+from dataclasses import replace
 from pathlib import Path
 
-from fdrd.core.errors import UserError
+from fdrd.core.outputs import NEW_FOLDER, claim
 from fdrd.project import presets
 
 PACKAGE = Path(__file__).parents[1]
@@ -17,8 +18,7 @@ FILES = ("dvc.yaml", "params.yaml", ".dvc/config", ".dvcignore", ".gitattributes
 
 def create_project(target: Path) -> None:
     """The package's source is copied too: dvc.yaml depends on it, and it is there to be changed."""
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise UserError(f"{target} exists and is not an empty folder. Name a new one.")
+    claim([(target, replace(NEW_FOLDER, private=False))])
     # A wheel carries the top-level files inside the package. In a checkout they are beside it.
     template = PACKAGE / "_template" if (PACKAGE / "_template").is_dir() else PACKAGE.parent
     target.mkdir(parents=True, exist_ok=True)

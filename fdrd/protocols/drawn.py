@@ -1,10 +1,11 @@
 """Rounds drawn at random, and the final model's fold."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal, Self
+from typing import Literal
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from fdrd.core.errors import UserError
 from fdrd.core.files import digest
@@ -29,13 +30,11 @@ class SplitParams(Params):
     gallery_pictures: int = Field(default=0, ge=0)
     verify: Literal["people", "pictures"] = "people"
 
-    @model_validator(mode="after")
-    def _fits_together(self) -> Self:
+    def conflicts(self) -> Iterator[str]:
         if self.official == "none" and not all(1 <= number <= self.rounds for number in self.only):
-            raise ValueError(f"`only` is {self.only}, but rounds are numbered 1 to {self.rounds}")
+            yield f"`only` is {self.only}, but rounds are numbered 1 to {self.rounds}"
         if self.protocol == "unpaired" and (self.train_people or self.test_people):
-            raise ValueError("`train_people` and `test_people` need `protocol` to be paired")
-        return self
+            yield "`train_people` and `test_people` need `protocol` to be paired"
 
 
 def drawn_rounds(manifest: Manifest, params: SplitParams, tested: set[str] | None = None) -> list[Fold]:

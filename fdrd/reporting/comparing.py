@@ -44,6 +44,11 @@ class Row:
             raise UserError(f"{figure} of {way} is not among the figures. Try rank1, auc or vr_at_far_01.")
         return [scores[way][figure] for scores in self.rounds.values()]
 
+    def heading(self, way: str) -> str:
+        """With the mean number of probes in a round, which results of 0.3.0 and before do not record."""
+        counts = [scores[way]["probes"] for scores in self.rounds.values() if "probes" in scores.get(way, {})]
+        return f"{arrow(way)}, {np.mean(counts):,.0f} probes" if counts else arrow(way)
+
     def text(self, way: str, figure: str = "rank1") -> str:
         """The mean, with the sample deviation if there are several rounds."""
         values = self.values(way, figure)
@@ -53,7 +58,10 @@ class Row:
 def difference_text(row: Row, other: Row, way: str, figure: str = "rank1") -> str:
     shared = paired_rounds(row.splits, other.splits)
     found = paired_difference(*(x.only(shared).values(way, figure) for x in (row, other)))
-    interval = "one round" if found["low"] is None else f"{found['low']:+.1f} to {found['high']:+.1f}"
+    if found["low"] is None:
+        interval = f"{len(shared)} rounds, too few for an interval" if shared[1:] else "one round"
+    else:
+        interval = f"{found['low']:+.1f} to {found['high']:+.1f}"
     return f"{found['mean']:+.1f} ({interval})"
 
 
@@ -64,7 +72,7 @@ def arrow(way: str) -> str:
 def comparison(rows: dict[str, Row], reference: Row, dataset: str = "", figure: str = "rank1") -> Table:
     """Each row's figure and its difference from `reference`, and the paper's if it has that `dataset`."""
     ways = reference.directions
-    header = ["", "rounds", *map(arrow, ways), *(f"difference, {arrow(way)}" for way in ways)]
+    header = ["", "rounds", *map(reference.heading, ways), *(f"difference, {arrow(way)}" for way in ways)]
     body = [
         [title(name), str(len(row.rounds)), *(row.text(way, figure) for way in ways)]
         + ["" if row is reference else difference_text(row, reference, way, figure) for way in ways]

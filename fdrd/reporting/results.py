@@ -11,18 +11,21 @@ from fdrd.core.errors import UserError
 from fdrd.core.files import digest, read_json, sha256, write_json
 from fdrd.core.graph import Declaration, upstream
 from fdrd.core.manifest import Manifest
-from fdrd.core.names import in_dev_half, letters
-from fdrd.core.params import AUTO, flatten
+from fdrd.core.names import in_dev_half, letters, letters_and_digits
+from fdrd.core.outputs import Kind, claim
+from fdrd.core.params import AUTO, PATH_PARAMS, flatten, read_params
 from fdrd.core.stage import read_timing
 from fdrd.evaluation.rounds import FIGURES, summarise_rows
 from fdrd.evaluation.statistics import paired_difference
 
 FORMAT = 1
 SAME_STUDY = ("params", "code", "data", "weights")
+COUNTED = (*FIGURES, "probes")
 ROWS = ("model", "closed_form", "untuned")
 
 _timing = cache(read_timing)  # it hashes a stage's inputs, and rows share most of their stages
 
+RESULT = Kind("a result file", lambda file: "per_round" in read_json(file), streams=False, private=False)
 Groups = dict[str, Callable[[str], bool]]
 
 
@@ -47,11 +50,12 @@ def save_result(
             "accuracy was not measured, since too few people have both modalities. There is no result."
         )
     path = layout.RESULTS / manifest.dataset / f"{name}.json"
-    study, groups = _study(manifest, stages, lock, scores.get("changes", {})), _groups(name_lists)
+    claim([(path, RESULT)], name_lists.values())
+    study, groups = _study(manifest, stages, lock, scores.get("changes", {})), _groups(name_lists, manifest)
     rounds = {fold: _kept(rows, groups) for fold, rows in scores["rounds"].items()}
     parts = [{"rounds": list(rounds), **_provenance(stages)}]
     extras, splits = {"final_model": None} | extras, scores.get("splits", {})
-    if path.exists() and not replace:
+    if path.exists() and path.stat().st_size and not replace:
         earlier = read_json(path)
         extras["final_model"] = extras["final_model"] or earlier["final_model"]
         splits = earlier.get("splits", {}) | splits
@@ -92,8 +96,8 @@ def _study(
 ) -> dict[str, Any]:
     params = {key: value for stage in stages for key, value in flatten(stage.params).items()} | changes
     del params["split.only"]
-    paths = (key for key in flatten(Declaration.read("check").params) if isinstance(params[key], str))
-    params |= {key: "a local path" for key in paths if params[key] != AUTO}
+    params |= {key: "a local path" for key in PATH_PARAMS if params.get(key, AUTO) != AUTO}
+    params |= flatten({"method": read_params()["method"]})
     deps = (dep for stage in stages for dep in lock[stage.name]["deps"])
     code = {dep["path"]: dep["md5"] for dep in deps if dep["path"].startswith(("fdrd/", "stages/"))}
     detector = layout.DETECTOR / "detector.onnx"
@@ -124,11 +128,21 @@ def _provenance(stages: list[Declaration]) -> dict[str, Any]:
     }
 
 
-def _groups(name_lists: dict[str, Path]) -> Groups:
+def _groups(name_lists: dict[str, Path], manifest: Manifest) -> Groups:
+    """A list may number its lines, so a name without digits matches one with any."""
     groups: Groups = {"dev_half": in_dev_half}
     for label, file in name_lists.items():
-        names = set(map(letters, file.read_text("utf-8-sig", "replace").splitlines())) - {""}
-        groups[label] = lambda name, names=names: letters(name) in names  # type: ignore[misc]
+        try:
+            lines = file.read_text("utf-8-sig").splitlines()
+        except UnicodeDecodeError:
+            raise UserError(f"{file} is not UTF-8 text. Save it as that.") from None
+        keys = {key(line) for line in lines for key in (letters, letters_and_digits)} - {""}
+        members = {name for name in manifest.people if letters_and_digits(name) in keys}
+        if not members:
+            raise UserError(
+                f"{file} names nobody in this data set, whose names are like {manifest.people[0]}."
+            )
+        groups[label] = members.__contains__
     return groups
 
 
@@ -141,7 +155,7 @@ def _kept(rows: dict[str, Any], groups: Groups) -> dict[str, Any]:
 
     return {
         row: {
-            way: {figure: round(scores[figure], 4) for figure in FIGURES if figure in scores}
+            way: {figure: round(scores[figure], 4) for figure in COUNTED if figure in scores}
             | {
                 f"{side}_{label}": counts(scores["hits"], belongs, side == "inside")
                 for label, belongs in groups.items()
@@ -162,7 +176,7 @@ def _summary(rounds: dict[str, Any], directions: list[str]) -> dict[str, Any]:
             figures["rank1_rounds"] = rank1[row]
             per_round = [rows[row][way] for rows in rounds.values()]
             for group in (
-                key for key in per_round[0] if key not in FIGURES and all(key in x for x in per_round)
+                key for key in per_round[0] if key not in COUNTED and all(key in x for x in per_round)
             ):
                 right, probes = map(
                     sum, zip(*(map(int, x[group].split("/")) for x in per_round), strict=True)

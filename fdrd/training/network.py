@@ -8,7 +8,6 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from fdrd.core.errors import UserError
 from fdrd.core.params import Params
 from fdrd.networks.backbone import Backbone, pool
 
@@ -53,16 +52,7 @@ class Network(nn.Module):
     ) -> None:
         """Its input is the output of the `cached` first blocks, which never train."""
         super().__init__()
-        if params.frozen > len(backbone.blocks):
-            raise UserError(
-                f"model.frozen is {params.frozen}, but the backbone has {len(backbone.blocks)} blocks."
-            )
         params = params.model_copy(update={"width": backbone.kept(params.width)})
-        if params.closed_form_start and params.width > backbone.projection.in_features:
-            raise UserError(
-                f"model.width is {params.width}, but must not exceed the backbone's "
-                f"{backbone.projection.in_features} channels."
-            )
         blocks = backbone.fused() if params.fold_norm else copy.deepcopy(backbone.blocks).eval()
         with torch.no_grad():
             self.map_shape = blocks(torch.zeros(1, 3, size, size)).shape[1:]

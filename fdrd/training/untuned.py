@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from fdrd.core.arrays import write_rows
-from fdrd.core.errors import UserError
 from fdrd.core.manifest import Rows
 from fdrd.core.params import Params
 from fdrd.core.progress import progress
@@ -28,10 +27,6 @@ class TrunkParams(Params):
 def write_untuned(folder: Path, backbone: Backbone, crops: Crops, cached: int) -> None:
     """Pooled maps, detail, the backbone's own embedding, and the output of the `cached` first blocks."""
     count, size = crops.rows.shape[:2]
-    if size < backbone.smallest_input:
-        raise UserError(f"align.size is {size}, but this backbone needs {backbone.smallest_input} or more.")
-    if cached > len(backbone.blocks):
-        raise UserError(f"trunk.cached is {cached}, but this backbone has {len(backbone.blocks)} blocks.")
     blocks = backbone.fused().to(crops.device.place)
     with torch.no_grad():
         widths = blocks[: backbone.detail_blocks](torch.zeros(1, 3, size, size, device=crops.device.place))

@@ -178,7 +178,9 @@ def test_a_jpeg_that_lacks_more_than_its_end_marker_is_refused(progressive):
         pictures.deep_tiff(65535 - GREY.astype(np.uint16) * 257, white_is_zero=True),
         pictures.deep_tiff(GREY / 255),
         pictures.deep_tiff(GREY.astype(np.int16) * 16),
-        pictures.deep_tiff(np.where(np.indices(GREY.shape).sum(0), GREY.astype(np.uint16) * 16, 65535).astype("u2")),
+        pictures.deep_tiff(
+            np.where(np.indices(GREY.shape).sum(0), GREY.astype(np.uint16) * 16, 65535).astype("u2")
+        ),
     ],
     ids=["inverted", "double", "signed", "hot pixel"],
 )
@@ -206,7 +208,8 @@ def test_a_tiffs_thumbnail_and_an_animations_frames_are_no_pages():
 
 def test_a_drawn_pdf_page_is_read_at_300_dpi_and_turned_as_it_says():
     content = (
-        b"%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj 2 0 obj<</Type/Pages/Count 1/Kids[3 0 R]>>endobj\n"
+        b"%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n"
+        b"2 0 obj<</Type/Pages/Count 1/Kids[3 0 R]>>endobj\n"
         b"3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 144 72]/Rotate 90/Contents 4 0 R>>endobj\n"
         b"4 0 obj<</Length 23>>stream\n1 0 0 rg 0 0 72 72 re f\nendstream endobj trailer<</Root 1 0 R>>"
     )

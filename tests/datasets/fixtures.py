@@ -7,7 +7,7 @@ from fdrd.datasets.request import DataParams
 from fdrd.datasets.sources import load_data
 from fdrd.protocols.audit import audit, audit_people
 from fdrd.protocols.official import official_rounds
-from tests.closure import ROOT
+from tools.closure import ROOT
 
 
 def write_pictures(root, names, first=0):

@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 
 from fdrd.datasets.demo import draw_people
-from tests.closure import ROOT
 from tests.project import Project
+from tools.closure import ROOT
 
 FORMULA, MARKUP = "=HYPERLINK(1)", "<b onmouseover=alert(1)>Zoë\x1b[2J"
 

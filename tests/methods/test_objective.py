@@ -16,7 +16,7 @@ from fdrd.training.batches import Batch
 from fdrd.training.closed_form import ClosedForm
 from fdrd.training.network import Network
 from fdrd.training.tuning import Task
-from tests.closure import ROOT
+from tools.closure import ROOT
 
 LABELS, MODALITY = torch.tensor([0, 1, 1, 2, 3, 3]), torch.tensor([0, 0, 0, 1, 1, 1])
 STAGE1 = {"identity", "centre", "modality", "cvae_error", "cvae_kl", "restoration"}

@@ -5,7 +5,7 @@ import re
 from PIL import Image
 
 from fdrd.datasets.demo import draw
-from tests.closure import ROOT
+from tools.closure import ROOT
 
 
 def test_a_method_a_backbone_and_a_data_set_are_one_file_each(project, tmp_path):

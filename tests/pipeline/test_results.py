@@ -1,8 +1,8 @@
 from fdrd.datasets.demo import draw
 from fdrd.pretraining.demo import draw_pairs
-from tests.closure import ROOT
 from tests.project import SMALL, Project
 from tests.records import write_rec
+from tools.closure import ROOT
 
 RESULT = "metrics/results/demo/run.json"
 

@@ -17,7 +17,7 @@ from fdrd.methods.fdrd.params import Recipe
 from fdrd.pretraining.params import PretrainParams
 from fdrd.project import presets
 from fdrd.protocols.drawn import SplitParams
-from tests.closure import ROOT
+from tools.closure import ROOT
 
 
 @pytest.fixture(autouse=True)

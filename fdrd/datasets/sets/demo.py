@@ -1,6 +1,5 @@
 """The demo's drawn faces."""
 
-from fdrd.core.errors import UserError
 from fdrd.datasets.demo import draw_dataset
 from fdrd.datasets.folder import list_folder
 from fdrd.datasets.listing import Listing
@@ -10,10 +9,5 @@ TERMS = "Drawn by the demo. It shows no real person."
 
 
 def list_pictures(request: Request) -> Listing:
-    if request.source:
-        raise UserError(
-            f"{request.param} is set, but the data set is demo, which draws its own pictures. "
-            "Run `fdrd preset folder` or `fdrd preset cavi`."
-        )
     params = request.params
     return list_folder(draw_dataset(request.scratch / "drawn", params.demo_people, params.demo_pictures))

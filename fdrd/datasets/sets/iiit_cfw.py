@@ -3,19 +3,27 @@
 import re
 from difflib import get_close_matches
 
-from fdrd.core.downloads import named_or_fetched
+from fdrd.core.downloads import Published, fetch
+from fdrd.core.errors import UserError
 from fdrd.core.names import letters
 from fdrd.datasets.archives import as_folder
 from fdrd.datasets.listing import Entry, Listing
 from fdrd.datasets.request import Label, Request
 
-URL = "http://cvit.iiit.ac.in/images/Projects/cartoonFaces/IIIT-CFW1.0.zip"
+_PLACE = "cvit.iiit.ac.in/images/Projects/cartoonFaces/IIIT-CFW1.0.zip"
+# Its owners' other files have moved to the first host. No hash of it is on record, so only HTTPS will do.
+ARCHIVE = Published((f"https://cdn.iiit.ac.in/cdn/{_PLACE}", f"https://{_PLACE}"), sha256=None)
 TERMS = "IIIT-CFW (IIIT Hyderabad): see its owners' terms."
 
 
 def list_pictures(request: Request) -> Listing:
-    with named_or_fetched(request.source, URL, request.param) as source:
+    source = request.source or fetch(ARCHIVE, f"name a copy of it in {request.param}")
+    try:
         root = request.root(as_folder(source, request.scratch), "cartoonFaces", "realFaces")
+    except UserError:
+        if not request.source:  # so that the next run fetches it anew
+            source.unlink()
+        raise
     like = "cartoonFaces/AamirKhan0001.jpeg and realFaces/AamirKhan0001.jpg"
     listing = request.matching(root, r"(cartoon|real)Faces/([^/]+)\.\w+", _label, like)
     # The cartoons' names are misspelt here and there, and the photos' need not be misspelt alike.

@@ -1,8 +1,9 @@
 """The generator's params. params.yaml says what each one means."""
 
-from typing import Literal, Self
+from collections.abc import Iterator
+from typing import Literal
 
-from pydantic import Field, NonNegativeFloat, model_validator
+from pydantic import Field, NonNegativeFloat
 
 from fdrd.core.params import Params
 
@@ -31,10 +32,8 @@ class GeneratorParams(Params):
     warm_up: float = Field(default=0, ge=0, lt=1)
     weights: GeneratorWeights
 
-    @model_validator(mode="after")
-    def _fits_together(self) -> Self:
+    def conflicts(self) -> Iterator[str]:
         if self.judged > self.batch:
-            raise ValueError("`judged` must not exceed `batch`")
+            yield "`judged` must not exceed `batch`"
         if not any(self.weights.model_dump().values()):
-            raise ValueError("every weight is 0")
-        return self
+            yield "every weight is 0"

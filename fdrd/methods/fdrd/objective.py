@@ -31,7 +31,7 @@ class Fdrd(Tuning):
         self.adversary = nn.Sequential(
             nn.Linear(network.params.width, model.hidden), nn.ReLU(), nn.Linear(model.hidden, 1)
         )
-        self.fusion = Fusion(network.map_shape[0], model)
+        self.fusion = Fusion(network.map_shape[0], model.model_copy(update={"width": network.params.width}))
         self.cvae = ModalityCvae(network.params.width * network.map_shape[1:].numel(), model.latent)
         if model.closed_form_start:
             self._start_restoring(task.closed)

@@ -9,10 +9,6 @@ from torch import Tensor, nn
 from fdrd.networks.backbone import Backbone
 from fdrd.networks.fused import FusedConv
 
-CASIA_WEBFACE_URL = (
-    "https://github.com/timesler/facenet-pytorch/releases/download/v2.2.9/20180408-102900-casia-webface.pt"
-)
-
 
 class InceptionResnet(Backbone):
     """Blocks 0-6 are the stem; 7, 9 and 11-12 are residual; 8 and 10 halve the map."""

@@ -1,0 +1,1 @@
+"""What `check` refuses before any other stage runs."""

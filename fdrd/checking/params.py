@@ -1,0 +1,154 @@
+"""Every fault in the params at once: in each section, between sections, and in each row of a comparison."""
+
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeVar
+
+import torch
+
+from fdrd.alignment.install import AlignParams
+from fdrd.comparison.rivals import rival_named
+from fdrd.comparison.variants import changes_of
+from fdrd.core import layout, plugins
+from fdrd.core.errors import UserError
+from fdrd.core.params import BadParams, Params, UserPath, assigned, lookup
+from fdrd.datasets.request import DataParams
+from fdrd.evaluation.rounds import EvaluateParams
+from fdrd.evaluation.whitening import PostParams
+from fdrd.methods.dvg.pairs import SampleParams
+from fdrd.methods.dvg.params import GeneratorParams
+from fdrd.methods.dvg.recogniser import RecogniserParams
+from fdrd.methods.fdrd.params import LossParams, ModelParams, PhaseParams
+from fdrd.networks.backbone import Backbone
+from fdrd.networks.weights import new_backbone
+from fdrd.pretraining.params import PretrainParams
+from fdrd.protocols.drawn import SplitParams
+from fdrd.training.augment import AugmentParams
+from fdrd.training.study import TrainParams
+from fdrd.training.untuned import TrunkParams
+
+Result = TypeVar("Result")
+
+
+class CompareParams(Params):
+    section = "compare"
+
+    methods: list[str]
+    variants: list[str]
+    external: list[str]
+    external_folder: UserPath
+    pixel_rounds: int
+
+    def conflicts(self) -> Iterator[str]:
+        if self.external and not self.external_folder:
+            yield "`external` needs `external_folder`, as `fdrd exchange` wrote it"
+        for name in self.external if self.external_folder else []:
+            if not Path(self.external_folder or "", name).is_dir():
+                yield f"`external` names {name}, but {self.external_folder} has no such folder"
+
+
+SECTIONS: tuple[type[Params], ...] = (
+    DataParams,
+    AlignParams,
+    SplitParams,
+    PretrainParams,
+    TrunkParams,
+    ModelParams,
+    LossParams,
+    AugmentParams,
+    TrainParams,
+    PostParams,
+    EvaluateParams,
+    CompareParams,
+    GeneratorParams,
+    SampleParams,
+    RecogniserParams,
+)
+VARIED = ("trunk", "model", "loss", "augment", "train", "stage1", "stage2", "post", "evaluate")
+
+
+def param_faults(params: dict[str, Any]) -> list[str]:
+    faults = _run_faults(params)
+    for name in _listed(params, "compare.methods"):
+        if rival := _tried(faults, partial(rival_named, name)):
+            _tried(faults, partial(rival.Settings.parse, params, f"rivals.{name}"))
+    for name in _listed(params, "compare.variants"):
+        if not (layout.VARIANTS / f"{name}.yaml").is_file():
+            faults.append(f"compare.variants names {name!r}, but there is no {layout.VARIANTS}/{name}.yaml")
+        elif changes := _tried(faults, partial(changes_of, name, {key: params[key] for key in VARIED})):
+            varied = _run_faults(assigned(params, changes))
+            faults += [f"in the variant {name}, {fault}" for fault in varied if fault not in faults]
+    return faults
+
+
+def _run_faults(params: dict[str, Any]) -> list[str]:
+    faults: list[str] = []
+    for section in SECTIONS:
+        _tried(faults, partial(section.parse, params))
+    for phase in ("stage1", "stage2"):
+        _tried(faults, partial(PhaseParams.parse, params, phase))
+    for key in ("data.name", "data.test_name"):
+        if (key, name := str(lookup(params, key))) != ("data.test_name", "none"):
+            _tried(faults, partial(_data_set, name, key))
+    if backbone := _tried(faults, partial(_backbone, str(lookup(params, "pretrain.backbone")))):
+        faults += _backbone_faults(params, backbone)
+    return [*faults, *_protocol_faults(params)]
+
+
+def _data_set(name: str, key: str) -> ModuleType:
+    return plugins.load("fdrd.datasets.sets", name, key)
+
+
+@cache
+def _backbone(name: str) -> Backbone:
+    with torch.device("meta"):  # its shape, without its weights
+        return new_backbone(name)
+
+
+def _backbone_faults(params: dict[str, Any], backbone: Backbone) -> Iterator[str]:
+    def number(key: str) -> int | None:
+        return value if isinstance(value := lookup(params, key), int) else None
+
+    name, blocks, channels = (
+        params["pretrain"]["backbone"],
+        len(backbone.blocks),
+        backbone.projection.in_features,
+    )
+    if (size := number("align.size")) and size < backbone.smallest_input:
+        yield f"align.size is {size}, but the {name} backbone needs {backbone.smallest_input} or more"
+    for key in ("trunk.cached", "model.frozen"):
+        if (count := number(key)) and count > blocks:
+            yield f"{key} is {count}, but the {name} backbone has {blocks} blocks"
+    if (width := number("model.width")) and width > channels and lookup(params, "model.closed_form_start"):
+        yield f"model.width is {width}, but must not exceed the {name} backbone's {channels} channels"
+
+
+def _protocol_faults(params: dict[str, Any]) -> Iterator[str]:
+    value = partial(lookup, params)
+    if value("method") not in ({"fdrd": ["fdrd"], "dvg": []}, {"fdrd": [], "dvg": ["dvg"]}):
+        yield "`method` must select either fdrd or dvg, as `fdrd preset dvg` and each data set's preset do"
+    official = value("split.official") != "none"
+    if value("method.dvg") and not official and value("split.protocol") == "unpaired":
+        yield "DVG learns from people who train in both modalities, so split.protocol must be paired"
+    if value("method.dvg") and value("compare.variants"):
+        yield "compare.variants are of FDRD, and cannot run beside DVG"
+    whole = value("data.subset") == "all" and not value("data.most_pictures")
+    if official and not (whole and value("data.test_name") == "none"):
+        yield "split.official needs the whole data set: no data.subset, data.most_pictures or data.test_name"
+
+
+def _listed(params: dict[str, Any], key: str) -> list[str]:
+    return list(map(str, names)) if isinstance(names := lookup(params, key), list) else []
+
+
+def _tried(faults: list[str], attempt: Callable[[], Result]) -> Result | None:
+    """The attempt's result, or else its faults are added to the others."""
+    try:
+        return attempt()
+    except BadParams as bad:
+        faults += bad.faults
+    except UserError as error:
+        faults.append(str(error).rstrip("."))
+    return None

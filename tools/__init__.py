@@ -1,0 +1,1 @@
+"""What serves only this repository. It is not in the wheel."""
