@@ -42,7 +42,10 @@ def prepare(root: Path) -> tuple[Path, str]:
     weights = {}
     if shared := os.environ.get("FDRD_SHARED"):
         models, data = Path(shared, "models").resolve(), "CaVI, reduced to 224 px"
-        weights = {"align": next(models.glob("*.onnx")), "pretrain": next(models.glob("*.safetensors"))}
+        weights = {
+            "align": next(models.glob("retinaface*.onnx")),
+            "pretrain": next(models.glob("*.safetensors")),
+        }
         with zipfile.ZipFile(Path(shared, "data/cavi_reduced.zip")) as archive:
             names = [name for name in archive.namelist() if name.count("/") == 3 and name.endswith(".jpg")]
             few = sorted({name.split("/")[2] for name in names})[:12]

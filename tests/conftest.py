@@ -84,6 +84,12 @@ def real_faces(shared, once):
     return once("real_faces", fill)
 
 
+@pytest.fixture(scope="session")
+def detectors(shared):
+    names = {"scrfd": "scrfd_500m_bnkps", "retinaface": "retinaface_mnet025"}
+    return {name: shared / f"models/{file}.onnx" for name, file in names.items()}
+
+
 @pytest.fixture
 def served(tmp_path, monkeypatch):
     """A folder, and the local URL that serves it. Downloads go to an empty cache."""

@@ -1,5 +1,6 @@
 """A real DVC project to run real commands in."""
 
+import ctypes
 import json
 import os
 import re
@@ -18,6 +19,14 @@ SMALL = {
 }
 
 
+def bound_by_permissions():
+    """For `preexec_fn`. Root gives up its right to read and write any file."""
+    if os.geteuid() == 0:
+        drop_from_bounding_set, override, read_and_search = 24, 1, 2  # from prctl.h and capability.h
+        for capability in (override, read_and_search):
+            ctypes.CDLL(None).prctl(drop_from_bounding_set, capability, 0, 0, 0)
+
+
 class Project:
     def __init__(self, root, scripts=Path(sys.executable).parent):
         self.root = root
@@ -32,7 +41,8 @@ class Project:
     def run(self, *command, status=0, **options):
         process = self.start(*command, **options)
         out, err = process.communicate(timeout=900)
-        assert process.returncode == status or (status is None and process.returncode), out + err
+        allowed = status if isinstance(status, tuple) else (status,)
+        assert process.returncode in allowed or (status is None and process.returncode), out + err
         return subprocess.CompletedProcess(command, process.returncode, out, err)
 
     def refuses(self, *command, **options):

@@ -11,6 +11,7 @@ from fdrd.alignment.images import Pixels
 from fdrd.alignment.search import closer_look, upright_faces
 from fdrd.alignment.shading import shaded
 
+LETTER = 56  # pixels. Shaded and on their sides, letters up to this size pass for faces
 VOTERS = 3
 VIEWS = ((96, False), (96, True), (160, False), (160, True))  # each one's size, and whether it is shaded
 CLEAR_LEAD = 0.15  # in score, after one view. With it, no further view is asked
@@ -52,7 +53,7 @@ def straightened(detector: Detector, pixels: Pixels, given: Face) -> Face:
 def turns_wanted(detector: Detector, pixels: Pixels, faces: list[Face]) -> int:
     """The quarter turns after which these faces score highest.
 
-    A page is not turned for what hardly is a face: a letter c on its side passes for one in a shaded view.
+    A page is not turned for what hardly is a face.
     """
     if not faces:
         return 0
@@ -60,7 +61,7 @@ def turns_wanted(detector: Detector, pixels: Pixels, faces: list[Face]) -> int:
     for asked, (size, shade) in enumerate(VIEWS, 1):
         for face in faces:
             patch = crop(pixels, _square(face), size, margin=0.2)
-            patch = shaded(patch, size / 100) if shade else patch
+            patch = shaded(patch, size / 100) if shade and face.size > LETTER else patch
             scores.append([_score(detector, turn(patch, turns)) for turns in range(4)])
         means = np.mean(scores, axis=0) + np.array([HEAD_START, 0, 0, 0])
         second, first = np.sort(means)[-2:]

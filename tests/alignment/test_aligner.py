@@ -1,29 +1,44 @@
 import math
+import zipfile
 
+import cv2
 import numpy as np
+import onnx
 import pytest
-from PIL import Image
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image, ImageDraw, ImageFont
 
-from fdrd.alignment.aligner import Aligner
-from fdrd.alignment.faces import Face, crop
+from fdrd.alignment.aligner import Aligner, open_detector
+from fdrd.alignment.faces import Face, crop, turn
 from fdrd.alignment.images import read_picture
 from fdrd.alignment.install import AlignParams, install_detector
+from fdrd.alignment.search import SMALLEST_FACE
+from fdrd.core.downloads import Published
 from fdrd.core.errors import UserError
+from fdrd.core.files import sha256
 
 
-def install(weights, folder):
-    install_detector(AlignParams(detector="retinaface", size=160, margin=0.16, weights=weights), folder)
+def install(weights, folder, detector="retinaface"):
+    install_detector(AlignParams(detector=detector, size=160, margin=0.16, weights=weights), folder)
     return Aligner.load(folder)
 
 
-@pytest.fixture(scope="module")
-def aligner(shared, tmp_path_factory):
-    return install(shared / "models/retinaface_mnet025.onnx", tmp_path_factory.mktemp("detector"))
+@pytest.fixture(scope="module", params=["scrfd", "retinaface"])
+def aligner(request, detectors, tmp_path_factory):
+    aligner = install(detectors[request.param], tmp_path_factory.mktemp("detector"))
+    assert aligner.settings.detector == request.param
+    return aligner
 
 
 @pytest.fixture(scope="module")
 def portraits(real_faces):
     return [Image.open(file) for file in sorted(real_faces.glob("photo/*/0.jpg"))]
+
+
+@pytest.fixture(scope="module")
+def caricatures(real_faces):
+    return [read_picture(file) for file in sorted(real_faces.glob("caricature/*/*"))]
 
 
 def test_a_crop_has_level_eyes():
@@ -41,19 +56,109 @@ def test_a_file_that_is_no_detector_is_refused(tmp_path):
         install(tmp_path / "page.onnx", tmp_path)
 
 
-def test_the_default_detector_is_fetched_and_a_bad_copy_is_not_kept(shared, served, tmp_path, monkeypatch):
+@given(turns=st.integers(1, 3), corner=st.tuples(*[st.integers(-20, 60)] * 2), roll=st.floats(-0.5, 0.5))
+def test_a_turned_page_gives_the_same_crop(turns, corner, roll):
+    pixels = np.random.default_rng(0).integers(0, 256, (90, 120, 3), np.uint8)
+    face = Face((*corner, corner[0] + 41, corner[1] + 54), 1, roll)
+    assert (
+        crop(turn(pixels, turns), face.turned(turns, pixels.shape), 48, 0.16) == crop(pixels, face, 48, 0.16)
+    ).all()
+
+
+def test_each_default_detector_is_fetched(detectors, served, tmp_path, monkeypatch):
     folder, url = served
-    monkeypatch.setattr("fdrd.alignment.retinaface.WEIGHTS_URL", f"{url}/retinaface.onnx")
-    (folder / "retinaface.onnx").write_text("<html>Sign in to this network</html>")
-    with pytest.raises(UserError, match="not a RetinaFace graph"):
-        install(None, tmp_path)
-    (folder / "retinaface.onnx").write_bytes((shared / "models/retinaface_mnet025.onnx").read_bytes())
-    assert install(None, tmp_path).all_faces(np.zeros((50, 50, 3), np.uint8)) == []
+    (folder / "retinaface").write_bytes(detectors["retinaface"].read_bytes())
+    with zipfile.ZipFile(folder / "scrfd", "w") as archive:
+        archive.write(detectors["scrfd"], "det_500m.onnx")
+    for name, constant in (("retinaface", "RETINAFACE"), ("scrfd", "BUFFALO_SC")):
+        published = Published((f"{url}/{name}",), sha256(folder / name))
+        monkeypatch.setattr(f"fdrd.alignment.install.{constant}", published)
+        assert install(None, tmp_path, name).settings.detector == name
+        assert sha256(tmp_path / "detector.onnx") == sha256(detectors[name])
 
 
-def test_caricatures_are_found(aligner, real_faces):
-    faces = [aligner.main_face(read_picture(file)) for file in real_faces.glob("caricature/*/*")]
-    assert np.mean([face is not None for face in faces]) > 0.95
+def test_retinaface_gives_what_its_package_gives(detectors, caricatures, monkeypatch):
+    monkeypatch.setenv("DEEPFACE_BACKEND_ENGINE", "onnx")
+    import onnxruntime
+    from retinaface import RetinaFace
+    from retinaface.model import retinaface_onnx_model
+
+    model = retinaface_onnx_model.RetinaFace(onnxruntime.InferenceSession(detectors["retinaface"]))
+    canvas = np.hstack([cv2.resize(pixels, (128, 160)) for pixels in caricatures[:6]])
+    theirs = list(RetinaFace.detect_faces(canvas[..., ::-1], 0.5, model, False).values())
+    ours = [face for face in open_detector(detectors["retinaface"])(canvas) if face.score >= 0.5]
+    assert len(ours) > 3
+    for face, expected in zip(ours, theirs, strict=True):
+        dx, dy = np.subtract(expected["landmarks"]["left_eye"], expected["landmarks"]["right_eye"])
+        wanted = (*expected["facial_area"], expected["score"], math.atan2(dy, dx))
+        assert (*face.box, face.score, face.roll) == pytest.approx(wanted, abs=1e-4)
+
+
+def test_scrfd_reads_outputs_that_have_no_batch_axis(detectors, caricatures, tmp_path):
+    model = onnx.load(detectors["scrfd"])
+    names = [output.name for output in model.graph.output]
+    del model.graph.output[:]
+    for name, width in zip(names, np.repeat([1, 4, 10], 3), strict=True):
+        model.graph.initializer.append(onnx.numpy_helper.from_array(np.array([-1, width]), f"{name}_shape"))
+        model.graph.node.append(onnx.helper.make_node("Reshape", [name, f"{name}_shape"], [f"{name}_flat"]))
+        model.graph.output.append(onnx.helper.make_tensor_value_info(f"{name}_flat", 1, None))
+    onnx.save(model, tmp_path / "flat.onnx")
+    canvas = cv2.resize(caricatures[0], (160, 192))
+    assert open_detector(tmp_path / "flat.onnx")(canvas) == open_detector(detectors["scrfd"])(canvas) != []
+
+
+def test_caricatures_are_found(aligner, caricatures):
+    assert np.mean([aligner.main_face(pixels) is not None for pixels in caricatures]) > 0.95
+
+
+def test_line_art_is_found(aligner, caricatures):
+    def inked(pixels):
+        grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32)
+        sharpened = 19 * cv2.GaussianBlur(grey, (0, 0), 1.2) - 18 * cv2.GaussianBlur(grey, (0, 0), 1.92)
+        return np.dstack([np.uint8(255) * (sharpened > 76)] * 3)
+
+    assert np.mean([bool(aligner.all_faces(inked(pixels))) for pixels in caricatures]) > 0.85
+
+
+@pytest.mark.parametrize(
+    ("size", "width"),
+    [
+        ((1600, 1200), SMALLEST_FACE),
+        ((1601, 1200), 45),
+        ((480, 400), SMALLEST_FACE),
+        ((40_000, 100), SMALLEST_FACE),
+        ((150, 3000), 60),
+        ((2500, 2000), 200),
+    ],
+)
+def test_twenty_faces_are_found_on_a_page_of_any_size_and_shape(aligner, portraits, size, width):
+    scale = width / aligner.main_face(np.asarray(portraits[0])).extent[0]
+    small = portraits[0].resize([round(scale * side) for side in portraits[0].size], Image.Resampling.LANCZOS)
+    columns = 20 if size[1] < 200 else 1 if size[0] < 200 else 5
+    page = Image.new("RGB", size, (120, 130, 120))
+    for row, column in (divmod(place, columns) for place in range(20)):
+        page.paste(small, (column * size[0] // columns + 9, row * size[1] * columns // 20 + 9))
+    faces = aligner.all_faces(np.asarray(page))
+    assert [face.extent[0] for face in faces] == pytest.approx([width] * 20, rel=0.15)
+    assert aligner.crop(np.asarray(page), max(faces, key=lambda face: face.box)).shape == (160, 160, 3)
+
+
+def test_a_turned_page_has_the_faces_of_the_upright_one(aligner, caricatures):
+    page = np.hstack([cv2.resize(pixels, (180, 220)) for pixels in caricatures[::10]])
+    upright = aligner.all_faces(page)
+    assert len(upright) >= 5
+    for turns in (1, 2, 3):
+        turned = turn(page, turns)
+        back = [face.turned(-turns, turned.shape) for face in aligner.all_faces(turned)]
+        assert np.array([(*x.box, x.turns) for x in back]) == pytest.approx(
+            np.array([(*x.box, 0) for x in upright])
+        )
+
+
+def test_a_page_of_text_has_no_face(aligner):
+    page, text = Image.new("RGB", (900, 700), "white"), "Cartoons occur once each, concealed in code\n" * 20
+    ImageDraw.Draw(page).multiline_text((20, 20), text, "black", ImageFont.load_default(40))
+    assert aligner.all_faces(np.asarray(page)) == []
 
 
 def test_a_small_face_in_24_megapixels_is_found(aligner, portraits):
@@ -61,7 +166,7 @@ def test_a_small_face_in_24_megapixels_is_found(aligner, portraits):
     page.paste(portraits[0].resize((160, 160)), (4500, 700))
     (face,) = aligner.all_faces(np.asarray(page))
     assert face.centre == pytest.approx((4580, 780), abs=50)
-    assert aligner.main_face(np.asarray(page)) == face
+    assert aligner.main_face(np.asarray(page)).coincides(face)
 
 
 def test_the_main_face_is_chosen_over_bystanders(aligner, portraits):
@@ -71,5 +176,5 @@ def test_the_main_face_is_chosen_over_bystanders(aligner, portraits):
     page.paste(portraits[2].resize((170, 170)), (700, 250))
     faces = aligner.all_faces(np.asarray(page))
     assert len(faces) == 3
-    assert aligner.main_face(np.asarray(page)) == faces[0]
+    assert aligner.main_face(np.asarray(page)).coincides(faces[0])
     assert faces[0].centre == pytest.approx((450, 250), abs=90)

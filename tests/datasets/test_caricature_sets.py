@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from fdrd.alignment.landmarks import read_landmarks
+from fdrd.core.downloads import Published
 from fdrd.core.errors import UserError
 from fdrd.evaluation.rounds import score_fold
 from fdrd.protocols.drawn import SplitParams, drawn_rounds, final_fold
@@ -115,7 +116,8 @@ def test_iiit_cfw_is_fetched_and_its_spellings_are_joined(served, tmp_path, monk
     names += ["realFaces/JayZ1.jpg", "realFaces/ArnoldSchwarzenegger1.jpg", "realFaces/BillClinton1.jpg"]
     write_pictures(tmp_path / "set/IIIT-CFW1.0", [*names, "fullCartoonImgsAndXMLs/Jay-Z0001.jpeg"])
     shutil.make_archive(served[0] / "cfw", "zip", tmp_path / "set")
-    monkeypatch.setattr("fdrd.datasets.sets.iiit_cfw.URL", f"{served[1]}/cfw.zip")
+    addresses = (f"{served[1]}/moved.zip", f"{served[1]}/cfw.zip")
+    monkeypatch.setattr("fdrd.datasets.sets.iiit_cfw.ARCHIVE", Published(addresses, None))
     data = load("iiit-cfw", None, tmp_path)
     assert data.manifest.people == ["arnoldschwazegger", "billclinton", "billgates", "jayz"]
     assert counts(data) == (4, 3, 3)

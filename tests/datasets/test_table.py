@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fdrd.core.errors import UserError
-from fdrd.datasets.table import list_table
+from fdrd.datasets.table import list_table, read_table
 
 NAMES = st.one_of(
     st.sampled_from(["007", "NA", "1e5", "Smith, J.", 'the "Rock"; Jr']), st.text("aé李 ,;'\"", min_size=1)
@@ -44,6 +44,12 @@ def test_every_way_of_saving_reads_the_same(
         (b"path,identity\na.png,Smith, J.\n", "line 2: more cells"),
         (b'path,identity\na.png,"Ada\nb.png,Bob\n', "quote is not closed"),
         (b"path,identity,identity\n", "twice"),
+        (b"path,identity,left,top\n", "four columns"),
+        (b"path,identity,x,y,width,height\n", "four columns"),
+        (b"path,identity,left,top,right,bottom\na.png,Ada,1,2,,4\n", "line 2: right is ''"),
+        (b"path;identity;left;top;right;bottom\na.png;Ada;1;2;1.300;4\n", "thousands or a fraction"),
+        (b"path,identity,page\na.png,Ada,0\n", "pages count 1, 2, 3"),
+        (b"path,identity,left,top,right,bottom\na.png,Ada,1,2,30,40\n", "training cannot use a box"),
         ("path,identity\na.png,Zoë\n".encode("cp1252"), "CSV UTF-8"),
     ],
 )
@@ -51,3 +57,11 @@ def test_an_unclear_table_is_refused(tmp_path, content, message):
     (tmp_path / "table.csv").write_bytes(content)
     with pytest.raises(UserError, match=message):
         list_table(tmp_path / "table.csv")
+
+
+def test_a_box_is_read_as_spreadsheets_write_numbers(tmp_path):
+    (tmp_path / "t.csv").write_text(
+        "Path;Identity;Page;Left;Top;Right;Bottom\na;Ada;2,0;10,5;2.25;1 200;4E+02\n"
+    )
+    (row,) = read_table(tmp_path / "t.csv")
+    assert (row.page, row.box) == (2, (10.5, 2.25, 1200, 400))

@@ -189,3 +189,11 @@ def test_a_gallery_may_hold_people_who_have_no_probe(study):
         trial.name
     ]["hits"]
     assert (hits[people[0]], hits[people[-1]]) == ([10, 10], [0, 0])
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"), [([20], [80]), ([20, 30], [80, 80]), ([0, 10, 90], [95, 95, 20])]
+)
+def test_no_interval_is_given_that_would_mean_nothing(ours, theirs):
+    found = paired_difference(ours, theirs)
+    assert (found["low"], found["high"]) == (None, None)

@@ -1,7 +1,10 @@
+import shutil
+
 import pytest
 
 from fdrd import Recognizer
 from fdrd.datasets.demo import draw_people
+from tests.project import Project
 
 STRANGERS = range(500, 512)  # the model has never seen them
 
@@ -26,3 +29,11 @@ def portraits(tmp_path):
 def gallery(recognizer, portraits, tmp_path):
     assert recognizer.enroll(portraits, tmp_path / "people.gallery").added == 48
     return tmp_path / "people.gallery"
+
+
+@pytest.fixture
+def here(tmp_path, model):
+    """A folder to run commands in, with the model and three cartoons."""
+    shutil.copytree(model, tmp_path / "models/final", copy_function=shutil.copyfile)
+    draw_people(tmp_path / "cartoons", "caricature", range(500, 503), 1)
+    return Project(tmp_path)

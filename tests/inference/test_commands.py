@@ -9,17 +9,9 @@ import pytest
 from PIL import Image
 
 from fdrd.datasets.demo import draw_people
-from tests.project import Project
 from tools.closure import ROOT
 
 FORMULA, MARKUP = "=HYPERLINK(1)", "<b onmouseover=alert(1)>Zoë\x1b[2J"
-
-
-@pytest.fixture
-def here(tmp_path, model):
-    shutil.copytree(model, tmp_path / "models/final")
-    draw_people(tmp_path / "cartoons", "caricature", range(500, 503), 1)
-    return Project(tmp_path)
 
 
 def test_the_guides_commands_run(here, portraits):
@@ -108,23 +100,3 @@ def test_enrolments_at_the_same_time_lose_nobody(here):
     assert (
         list(json.loads(here.run("fdrd", "people", "--gallery", "g", "--json").stdout).values()) == [2] * 35
     )
-
-
-def test_portraits_alone_give_a_bundle_that_knows_real_faces(shared, real_faces, tmp_path):
-    from sklearn.datasets import load_sample_images
-
-    from fdrd import Recognizer
-
-    weights = ["--weights", *shared.glob("models/*.safetensors"), "--detector", *shared.glob("models/*.onnx")]
-    Project(tmp_path).run("fdrd", "bundle", real_faces / "photo", "--out", "model", *weights)
-    recognizer = Recognizer(tmp_path / "model")
-    recognizer.enroll(real_faces / "photo", tmp_path / "g")
-    found = recognizer.identify(real_faces / "caricature", tmp_path / "g").results
-    assert np.mean([f"/{x.matches[0].identity}/" in x.face.source for x in found]) > 0.6
-    assert recognizer.identify(load_sample_images().images, tmp_path / "g").results == []
-
-    photo = Image.open(next(real_faces.glob("photo/*/0.jpg")))
-    copies = {"a.gif": photo, "b.webp": photo, "c.jpg": photo.convert("CMYK"), "d.tiff": photo.convert("L")}
-    for name, copy in copies.items():
-        copy.save(tmp_path / name)
-        assert recognizer.verify(photo, tmp_path / name).score > 0.85

@@ -2,7 +2,9 @@ import pytest
 import torch
 from facenet_pytorch import InceptionResnetV1
 
+from fdrd.core.downloads import Published
 from fdrd.core.errors import UserError
+from fdrd.core.files import sha256
 from fdrd.networks.backbone import pool
 from fdrd.networks.backbones.tiny import Tiny
 from fdrd.networks.weights import import_backbone, load_backbone, save_backbone
@@ -62,9 +64,11 @@ def test_the_best_precision_keeps_real_features(shared, real_faces):
 
 def test_the_published_checkpoint_is_fetched_and_a_bad_copy_is_not_kept(facenet, served, monkeypatch):
     (net, file), (folder, url) = facenet, served
-    monkeypatch.setattr("fdrd.networks.backbones.inception_resnet_v1.CASIA_WEBFACE_URL", f"{url}/casia.pt")
+    monkeypatch.setattr(
+        "fdrd.pretraining.published.CASIA_WEBFACE", Published((f"{url}/casia.pt",), sha256(file))
+    )
     (folder / "casia.pt").write_bytes(file.read_bytes()[:5000])
-    with pytest.raises(UserError, match="not a whole"):
+    with pytest.raises(UserError, match="another file"):
         load_pretrained("inception_resnet_v1", None)
     (folder / "casia.pt").write_bytes(file.read_bytes())
     assert torch.equal(

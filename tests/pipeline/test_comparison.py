@@ -28,7 +28,7 @@ def test_each_row_is_a_cached_stage_and_reaches_the_report_and_the_results(proje
     ]
     project.repro()
     project.set({"compare.methods": "[cosface]"})
-    assert project.repro() == ["compare@cosface", "report"]
+    assert project.repro() == ["check", "compare@cosface", "report"]
 
     project.run("fdrd", "save", "fdrd")
     project.run("fdrd", "save", "--rows")
@@ -47,6 +47,8 @@ def test_each_row_is_a_cached_stage_and_reaches_the_report_and_the_results(proje
     with opened(project.root / "data/report/index.html", width=360) as page:
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
         names = page.locator("#comparison tbody th").all_inner_texts()
+        assert "caricature → photo, 60 probes" in page.locator("#comparison thead").inner_text()
+        assert "2 rounds, too few for an interval" in page.locator("#comparison tbody").inner_text()
         assert names == ["FDRD", "untuned, post-processed", "untuned", "CosFace", "mine"]
         cell = page.locator("#comparison tbody tr").nth(3).locator("td").nth(1).inner_text()
         assert float(cell.split()[0]) == pytest.approx(results["cosface"][WAY]["rank1"], abs=0.06)

@@ -16,6 +16,7 @@ WAYS = ("caricature_to_photo", "photo_to_caricature")
 def test_training_beats_the_untuned_backbone_and_a_second_run_does_nothing(project):
     summary = project.json("metrics/summary.json")
     assert (summary["dataset"], summary["rounds"]) == ("demo", 2)
+    assert summary[WAYS[0]]["probes"] == 15 * 4
     assert summary[WAYS[0]]["rank1"] > summary["untuned"][WAYS[0]]["rank1"] + 10
     assert all(row[way]["rank1_std"] >= 0 for row in (summary, summary["untuned"]) for way in WAYS)
     assert (project.root / "data/faces/least_confident.jpg").exists()
@@ -31,6 +32,7 @@ def test_outputs_share_their_disk_space_with_the_cache(trained):
 def test_a_new_lambda_reruns_stage_2_onwards_and_shows_in_diffs_and_plots(project):
     out = project.run("dvc", "exp", "run", "-n", "half", "-S", "stage2.lambda=0.5").stdout
     assert set(re.findall(r"Running stage '(\w+)", out)) == {
+        "check",
         "views",
         "report",
         "stage2",

@@ -1,5 +1,6 @@
 """A user's own pictures, and the mistakes that users make."""
 
+import os
 import shutil
 
 import pytest
@@ -7,6 +8,8 @@ from PIL import Image
 
 from fdrd import Recognizer
 from fdrd.datasets.demo import draw, draw_dataset, draw_people
+from tests.pictures import paged
+from tests.project import SMALL
 
 
 def use_folder(project, folder):
@@ -21,9 +24,13 @@ def test_a_change_to_the_source_reruns_download_and_nothing_is_dropped_silently(
     assert project.repro("download") == ["download"]
     Image.new("RGB", (64, 64), "white").save(faces / "photo/demo_00001/moved.jpg")
     (faces / "photo/demo_00002/cut.jpg").write_bytes((faces / "photo/demo_00002/000.jpg").read_bytes()[:900])
+    (faces / "photo/demo_00002/two.tif").write_bytes(paged("TIFF", *[draw(2, "photo", 5)] * 2))
+    (faces / "photo/demo_00002/\x1b[2J.jpg").write_bytes(b"")
     said = project.run("dvc", "repro", "align").stderr
     assert "left out photo/demo_00002/cut.jpg: damaged or cut off" in said
     assert "whole picture used: photo/demo_00001/moved.jpg" in said
+    assert "left out photo/demo_00002/two.tif: it has 2 pages" in said
+    assert "\x1b" not in said
     assert project.json("metrics/align.json")["photo"]["fallback_crops"] == 1
 
 
@@ -64,6 +71,13 @@ def test_a_source_that_could_be_leaked_or_lost_is_refused(project, source, messa
     assert message in project.refuses("python", "-m", "stages.check")
 
 
+def test_a_name_that_is_not_utf_8_is_named(project, tmp_path):
+    faces = draw_dataset(tmp_path / "faces", 4, 2)
+    (faces / "photo/demo_00001").rename(faces / "photo" / os.fsdecode(b"caf\xe9"))
+    use_folder(project, faces)
+    assert r"photo/caf\udce9/00" in project.refuses("dvc", "repro")
+
+
 def test_a_corrupt_archive_leaves_no_output(project, tmp_path):
     (tmp_path / "faces.zip").write_bytes(b"PK\x03\x04 and no more")
     use_folder(project, tmp_path / "faces.zip")
@@ -73,10 +87,10 @@ def test_a_corrupt_archive_leaves_no_output(project, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("presets", "settings"), [(["paper"], {}), ([], {"trunk.cached": 3, "model.frozen": 4})]
+    ("presets", "settings"), [(["paper"], {}), ([], {"trunk.cached": 3, "model.frozen": 4, "model.width": 0})]
 )
 def test_other_recipes_run_through_to_a_bundle(project, presets, settings):
-    project.set(settings | {"stage1.epochs": 1, "stage2.epochs": 1, "split.only": [1]}, *presets)
+    project.set(SMALL | settings | {"stage1.epochs": 1, "stage2.epochs": 1, "split.only": [1]}, *presets)
     assert {"stage1", "bundle"} <= set(project.repro("bundle"))
     recognizer = Recognizer(project.root / "models/final", demo=True)
     own, other = (recognizer.verify(draw(1, "photo", 0), draw(person, "photo", 0)).score for person in (1, 2))

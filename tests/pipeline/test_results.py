@@ -9,11 +9,16 @@ RESULT = "metrics/results/demo/run.json"
 
 def test_rounds_run_in_parts_merge_into_the_result_of_one_run(project, tmp_path):
     (tmp_path / "names.txt").write_text("0000045 Demo\n")
+    assert "names nobody" in project.refuses(
+        "fdrd", "save", "whole", "--group", f"x={tmp_path / 'names.txt'}"
+    )
+    (tmp_path / "names.txt").write_text("Demo 00003\n")
     project.run("fdrd", "save", "whole", "--group", f"listed={tmp_path / 'names.txt'}")
     whole, summary = project.json("metrics/results/demo/whole.json"), project.json("metrics/summary.json")
     figures = whole["caricature_to_photo"]
     assert figures.items() >= summary["caricature_to_photo"].items()
-    assert (figures["rank1_inside_listed"], figures["rank1_outside_listed"]) == (figures["rank1"], None)
+    counted = [x["inside_listed"].split("/")[1] for x in whole["per_round"]["round-01"]["model"].values()]
+    assert sorted(counted) == ["0", "4"]  # that one person's pictures, in one direction
     assert whole["parts"][0]["wall_seconds"] > 0
 
     project.run("fdrd", "save", "run")

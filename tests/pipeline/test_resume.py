@@ -92,10 +92,11 @@ def test_two_workers_give_the_weights_of_one_and_one_set_of_runs(
     assert [timing["workers"] for timing in timings] == [2]
 
 
-def test_a_dead_worker_fails_the_stage_and_does_not_hang_it(project):
+@pytest.mark.parametrize("rank", ["0", "1"])
+def test_a_dead_worker_fails_the_stage_and_does_not_hang_it(project, rank):
     project.set({"pretrain.epochs": 500})
     process = project.start("dvc", "repro", "-s", "pretrain", env=TWO)
     wait_for(project, "pretrain-*/checkpoint", process)
-    next(p for p in psutil.Process(process.pid).children(True) if p.environ().get("RANK") == "1").kill()
+    next(p for p in psutil.Process(process.pid).children(True) if p.environ().get("RANK") == rank).kill()
     assert "a worker of pretrain failed" in process.communicate(timeout=120)[1]
     assert "RUNNING" not in statuses(project, "pretrain")

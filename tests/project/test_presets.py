@@ -3,21 +3,22 @@ import shutil
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, example, given, settings
+from hypothesis import strategies as st
 
-from fdrd.alignment.install import AlignParams
-from fdrd.comparison.rivals import rival_named
+from fdrd.checking.params import param_faults
 from fdrd.comparison.variants import changes_of, first_changed
-from fdrd.core import plugins
 from fdrd.core.errors import UserError
-from fdrd.core.params import assigned, read_params
+from fdrd.core.params import flatten, read_params
 from fdrd.datasets.request import DataParams
-from fdrd.methods.dvg.params import GeneratorParams
-from fdrd.methods.dvg.recogniser import RecogniserParams
 from fdrd.methods.fdrd.params import Recipe
 from fdrd.pretraining.params import PretrainParams
 from fdrd.project import presets
-from fdrd.protocols.drawn import SplitParams
 from tools.closure import ROOT
+
+FILES = sorted(file for file in (ROOT / "presets").glob("*.yaml") if file.stem != presets.RECIPE)
+DATA_SETS = [file.stem for file in FILES if "data.name" in flatten(read_params(file))]
+VARIATIONS = [file.stem for file in FILES if file.stem not in DATA_SETS]
 
 
 @pytest.fixture(autouse=True)
@@ -30,10 +31,52 @@ def copy(tmp_path, monkeypatch):
 
 def test_demo_undoes_every_other_preset_comments_and_all():
     before = Path("params.yaml").read_text()
-    assert presets.apply([name for name in presets.available() if name != "demo"], ["split.only=[1, 2]"])
+    assert presets.apply(["tufts", *VARIATIONS], ["split.only=[1, 2]", "align.weights=/a.onnx"])
     assert Path("params.yaml").read_text().count("#") == before.count("#") > 40
     presets.apply(["demo"], [])
     assert Path("params.yaml").read_text() == before
+
+
+def test_the_recipe_has_every_param_that_is_not_the_users_own():
+    left = flatten(read_params()).keys() - presets.overlay(presets.RECIPE).keys()
+    assert {key for key in left if not key.startswith("rivals.")} == {"data.name"}
+
+
+@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    data_set=st.sampled_from(DATA_SETS),
+    earlier=st.lists(st.sampled_from(VARIATIONS), min_size=1, max_size=3),
+    later=st.sampled_from(VARIATIONS + DATA_SETS),
+)
+@example(data_set="cufs", earlier=["dvg-bare"], later="dvg-small")
+@example(data_set="iiitd-sketch", earlier=["paper"], later="dev")
+def test_a_preset_means_the_same_whatever_came_before(data_set, earlier, later):
+    presets.apply([data_set, *earlier], ["post.width=7", "evaluate.centres=9", "train.seed=5"])
+    presets.apply([later], [])
+    after = read_params()
+    shutil.copy(ROOT / "params.yaml", ".")
+    presets.apply([later] if later in DATA_SETS else [data_set, later], [])
+    assert read_params() == after
+
+
+def test_paths_stay_only_while_they_mean_the_same():
+    def paths():
+        return {key: value for key, value in flatten(read_params()).items() if str(value).startswith("/")}
+
+    given = {"data.source": "/faces", "align.weights": "/a.onnx", "pretrain.weights": "/b.pt"}
+    presets.apply(["cavi"], [f"{key}={value}" for key, value in given.items()])
+    presets.apply(["dev"], [])
+    assert paths() == given
+    presets.apply(["lightcnn"], ["pretrain.weights=/lightcnn.pth"])
+    presets.apply(["folder"], [])
+    assert paths() == {"align.weights": "/a.onnx"}
+
+
+@pytest.mark.parametrize("text", ["", "- 1", "a: [", "data: 3"])
+def test_params_that_are_empty_or_broken_get_a_message(text):
+    Path("params.yaml").write_text(text)
+    with pytest.raises(UserError, match=r"params\.yaml"):
+        presets.apply(["dev"], [])
 
 
 @pytest.mark.parametrize("names", list(itertools.product(["paper", "dev"], ["demo", "cavi", "folder"])))
@@ -53,27 +96,51 @@ def test_set_keeps_a_path_as_text_and_reports_changes():
 
 
 @pytest.mark.parametrize(
-    ("names", "settings"), [(["cavy"], []), (["cavi"], ["stage2.lamda=1"]), (["cavi"], ["x"])]
+    ("names", "values"),
+    [(["cavy"], []), (["cavi"], ["stage2.lamda=1"]), (["cavi"], ["x"]), (["cavi", "cufs"], [])],
 )
-def test_a_mistake_changes_nothing(names, settings):
+def test_a_mistake_changes_nothing(names, values):
     before = Path("params.yaml").read_text()
     with pytest.raises(UserError):
-        presets.apply(names, settings)
+        presets.apply(names, values)
     assert Path("params.yaml").read_text() == before
 
 
-@pytest.mark.parametrize("name", [file.stem for file in sorted((ROOT / "presets").glob("*.yaml"))])
-def test_every_preset_gives_valid_params(name):
+@pytest.mark.parametrize("name", DATA_SETS + VARIATIONS)
+def test_every_preset_passes_the_check(name):
+    needed = {"casia": ["pretrain.source=/casia"], "lightcnn": ["pretrain.weights=/lightcnn.pth"]}
     presets.apply(["cavi"], [])
-    presets.apply([name], [])
-    params = read_params()
-    plugins.load("fdrd.datasets.sets", DataParams.parse(params).name, "data.name")
-    for section in (AlignParams, SplitParams, Recipe, GeneratorParams, RecogniserParams):
-        section.parse(params | {"align": {k: v for k, v in params["align"].items() if k != "landmarks"}})
-    for variant in params["compare"]["variants"]:
-        Recipe.parse(assigned(params, changes_of(variant, params)))
-    for method in params["compare"]["methods"]:
-        assert rival_named(method).Settings.parse(params, f"rivals.{method}").lr > 0
+    presets.apply([name], needed.get(name, []))
+    assert param_faults(read_params()) == []
+
+
+def test_the_check_names_every_fault_at_once():
+    faults = {
+        "align.size=32": "align.size is 32",
+        "trunk.cached=14": "trunk.cached is 14",
+        "model.frozen=99": "model.frozen is 99",
+        "model.width=2000": "model.width is 2000",
+        "stage2.lr=-1": "stage2.lr is -1",
+        "split.protocol=unpaired": "split.protocol must be paired",
+        "split.only=[7]": "`only` is [7]",
+        "pretrain.shards=5": "`batch` must divide",
+        "pretrain.pairs=/lfw": "would ignore `source` and `pairs`",
+        "align.landmarks=/points.csv": "`landmarks` names a file",
+        "data.name=cavy": "data.name names 'cavy'",
+        "compare.methods=[cosfase]": "compare.methods names 'cosfase'",
+        "compare.variants=[absent]": "no presets/variants/absent.yaml",
+        "compare.external=[mine]": "`external` needs `external_folder`",
+    }
+    presets.apply(["cavi", "dvg"], list(faults))
+    said = "; ".join(param_faults(read_params()))
+    assert [message for message in (*faults.values(), "beside DVG") if message not in said] == []
+
+
+def test_the_check_covers_each_variant():
+    Path("presets/variants/mine.yaml").write_text("model: {frozen: 9}")
+    presets.apply([], ["compare.variants=[mine]"])
+    (fault,) = param_faults(read_params())
+    assert fault.startswith("in the variant mine, model.frozen is 9")
 
 
 @pytest.mark.parametrize(
