@@ -8,6 +8,9 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from itertools import product
 
+import cv2
+import numpy as np
+
 from fdrd.alignment.detector import Detector
 from fdrd.alignment.faces import Face, rescale, surroundings
 from fdrd.alignment.images import Pixels
@@ -71,7 +74,7 @@ def _hints(detector: Detector, pixels: Pixels) -> Iterator[Face]:
 def _scan(detector: Detector, level: Pixels, scale: float, shade: bool) -> Iterator[Face]:
     for rows, columns in product(*map(_spans, level.shape[:2])):
         tile = level[rows, columns]
-        if int(tile.max()) - int(tile.min()) < BLANK:
+        if np.ptp(cv2.cvtColor(tile, cv2.COLOR_RGB2GRAY)) < BLANK:
             continue
         for face in detector.on_grey(shaded(tile, 1) if shade else tile, 16):
             if face.score >= detector.scores.hint and face.size >= detector.smallest / 2:

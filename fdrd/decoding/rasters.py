@@ -2,11 +2,12 @@
 
 import warnings
 from functools import partial
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import cv2
 import numpy as np
 import pillow_heif
+from numpy.typing import NDArray
 from PIL import Image
 from PIL.ImageFile import ImageFile
 
@@ -20,6 +21,7 @@ pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_image
 # Pillow warns above its limit and refuses twice that, from the header. Its own limit is too low.
 if Image.MAX_IMAGE_PIXELS and Image.MAX_IMAGE_PIXELS < MAX_PIXELS:
     Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+Image.core.set_block_size(64 * 2**20)  # blocks this large go back to the system when they are freed
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.(Tiff|Jpeg)ImagePlugin")  # odd tags
 
@@ -45,6 +47,10 @@ def raster_pages(file: BinaryIO) -> Pages:
 
 
 def _decode(image: ImageFile, file: BinaryIO) -> Pixels:
+    if image.format == "JPEG2000":
+        image.info["icc_profile"] = _jp2_profile(file)
+        if image.width * image.height > MAX_PIXELS / 2:  # Pillow would hold it in one copy more
+            return through_opencv(file, 0, image.info["icc_profile"])
     deep = image.format == "PNG" and image.mode.startswith("RGB") and ";16" in str(image.tile[0].args)
     image = _loaded(image, file)
     if deep and nearly_black(image):
@@ -54,6 +60,16 @@ def _decode(image: ImageFile, file: BinaryIO) -> Pixels:
     orientation = orientation_of(image)
     image.close()  # before turning makes another copy
     return upright(pixels, orientation)
+
+
+def _jp2_profile(file: BinaryIO) -> bytes | None:
+    """Pillow passes it over. It follows three bytes in the `colr` box, of which the first says that it does."""
+    file.seek(0)
+    header = file.read(4096)
+    if (place := header.find(b"colr")) < 4 or header[place + 4 : place + 5] not in (b"\2", b"\3"):
+        return None
+    file.seek(place + 7)
+    return file.read(max(int.from_bytes(header[place - 4 : place]) - 11, 0))
 
 
 def _loaded(image: ImageFile, file: BinaryIO) -> ImageFile:
@@ -80,22 +96,27 @@ def nearly_black(image: Image.Image) -> bool:
 
 def through_opencv(file: BinaryIO, frame: int, profile: bytes | None) -> Pixels:
     """It keeps every bit of a sample, in colour too, and reads floating point."""
-    content = np.frombuffer(content_of(file), np.uint8)
-    read, frames = cv2.imdecodemulti(content, cv2.IMREAD_UNCHANGED, range=(frame, frame + 1))
-    del content
-    if not read:
-        raise BadPicture("damaged or cut off")
-    (samples,) = frames
-    del frames
+    samples = _samples(np.frombuffer(content_of(file), np.uint8), frame)
     if samples.dtype != np.uint8:
         parts = np.split(samples, [3], axis=2) if samples.shape[2:] == (4,) else [samples]  # alpha apart
         samples = np.dstack([eight_bit(part) for part in parts]).squeeze()
         del parts
     if samples.ndim == 3:
-        samples[..., :3] = samples[..., 2::-1]  # from BGR
+        cv2.cvtColor(samples, cv2.COLOR_BGR2RGB if samples.shape[2] == 3 else cv2.COLOR_BGRA2RGBA, samples)
     image = Image.fromarray(samples)
     image.info["icc_profile"] = profile
     return shown(image)
+
+
+def _samples(content: NDArray[np.uint8], frame: int) -> NDArray[Any]:
+    if frame:
+        _, frames = cv2.imdecodemulti(content, cv2.IMREAD_UNCHANGED, range=(frame, frame + 1))
+        samples = frames[0] if frames else None
+    else:
+        samples = cv2.imdecode(content, cv2.IMREAD_UNCHANGED)
+    if samples is None:
+        raise BadPicture("damaged or cut off")
+    return samples
 
 
 def content_of(file: BinaryIO) -> bytes:

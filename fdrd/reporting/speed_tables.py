@@ -37,8 +37,13 @@ def scale(metrics: Path) -> str:
 
 
 def detection(metrics: Path) -> str:
-    rows = read_json(metrics / "detection.json")
-    return markdown(rows[0], (row.values() for row in rows))
+    pages, finders = read_json(metrics / "detection.json")["pages"], ("SCRFD", "RetinaFace", "insightface")
+
+    def cell(figures: dict[str, float] | None) -> str:
+        return "**{found}** / {extra} / {ms}".format(**figures) if figures else "not measured"
+
+    rows = ([name, *(cell(found.get(finder)) for finder in finders)] for name, found in pages.items())
+    return markdown(["page", *finders], rows)
 
 
 def steps(metrics: Path) -> str:

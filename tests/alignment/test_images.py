@@ -138,6 +138,15 @@ def test_a_profile_that_is_passed_over_would_show():
     assert np.abs(pictures.in_prophoto(PIXELS).astype(int) - PIXELS).mean() > 15
 
 
+def test_the_profile_of_a_jpeg_2000_file_is_applied():
+    content = saved(Image.fromarray(pictures.in_prophoto(PIXELS)), "JPEG2000")
+    header, colour = content.index(b"jp2h") - 4, content.index(b"colr") - 4
+    box = (11 + len(pictures.PROPHOTO)).to_bytes(4) + b"colr\2\0\0" + pictures.PROPHOTO
+    length = (int.from_bytes(content[header : header + 4]) + len(box) - 15).to_bytes(4)
+    profiled = content[:header] + length + content[header + 4 : colour] + box + content[colour + 15 :]
+    assert distance(profiled, PIXELS) < 2
+
+
 def test_linear_grey_is_lightened_as_its_profile_or_gamma_says():
     linear = Image.fromarray(np.rint((GREY / 255) ** 2.2 * 255).astype(np.uint8))
     assert distance(saved(linear, "TIFF", icc_profile=pictures.LINEAR_GREY), GREY[..., None]) < 3
