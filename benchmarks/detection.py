@@ -122,8 +122,14 @@ def insightface(weights: Path) -> Finder:
 
     def find(pixels: Pixels) -> list[Face]:
         whole = tuple(32 * math.ceil(side / 32) for side in pixels.shape[1::-1])
-        boxes, _ = detector.detect(np.ascontiguousarray(pixels[..., ::-1]), input_size=[(192, 192), whole])
-        return [Face(tuple(box[:4]), box[4]) for box in boxes.tolist()]
+        boxes, points = detector.detect(
+            np.ascontiguousarray(pixels[..., ::-1]), input_size=[(192, 192), whole]
+        )
+        across, down = (points[:, 1] - points[:, 0]).T  # its alignment would turn a face by its eyes
+        turns = np.rint(np.arctan2(down, across) / (np.pi / 2)).astype(int) % 4
+        return [
+            Face(tuple(box[:4]), box[4], 0, x) for box, x in zip(boxes.tolist(), turns.tolist(), strict=True)
+        ]
 
     return find
 

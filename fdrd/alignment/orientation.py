@@ -12,7 +12,7 @@ from fdrd.alignment.search import closer_look, upright_faces
 from fdrd.alignment.shading import shaded
 
 LETTER = 56  # pixels. Shaded and on their sides, letters up to this size pass for faces
-VOTERS = 3
+VOTERS = 7
 VIEWS = ((96, False), (96, True), (160, False), (160, True))  # each one's size, and whether it is shaded
 CLEAR_LEAD = 0.15  # in score, after one view. With it, no further view is asked
 HEAD_START = 0.02  # of the way that a page lies, since most lie upright
@@ -27,7 +27,9 @@ def faces_any_way_up(detector: Detector, pixels: Pixels) -> list[Face]:
         page = turn(pixels, turns)
         return [face.turned(-turns, page.shape) for face in upright_faces(detector, page)]
 
-    if faces_after(0) and faces_after(0)[0].score > scores.upright:
+    # Of many turned faces one may score high, but not most.
+    likely = [face.score for face in faces_after(0) if face.score >= scores.likely]
+    if likely and np.median(likely) > scores.upright:
         return faces_after(0)
     # Detectors find many a turned face too, so one sure face is enough to ask.
     voters: list[Face] = []
@@ -36,7 +38,8 @@ def faces_any_way_up(detector: Detector, pixels: Pixels) -> list[Face]:
         if sure := [face for face in voters if face.score >= scores.sure]:
             voters = sure
             break
-    voters = sorted(voters, key=lambda face: -face.score)[:VOTERS]
+    # Not the surest, which are those that look best the way that they were found.
+    voters = sorted(voters, key=lambda face: -face.size)[:VOTERS]
     return faces_after(turns_wanted(detector, pixels, voters)) or faces_after(0)
 
 

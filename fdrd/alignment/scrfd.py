@@ -14,7 +14,7 @@ ANCHORS = 2  # at each place
 
 class Scrfd(Detector):
     name = "scrfd"
-    scores = Scores(hint=0.15, doubtful=0.3, likely=0.45, sure=0.65, upright=0.78)
+    scores = Scores(hint=0.15, doubtful=0.3, likely=0.4, sure=0.65, upright=0.78)
     smallest = 20
 
     def __init__(self, graph: onnxruntime.InferenceSession) -> None:
