@@ -17,9 +17,9 @@ def name_key(name: str) -> str:
 
     Those differ in case, Unicode normal form, invisible characters, or the kind of space, quote or dash.
     """
-    name = name.translate(_PLAIN)
-    if not name.isascii():
-        name = "".join(character for character in text_of(name) if unicodedata.category(character) != "Cf")
+    name = " ".join(text_of(name).translate(_PLAIN).split())
+    if not name.isprintable():
+        name = "".join(x for x in name if unicodedata.category(x) not in ("Cc", "Cf"))
     return " ".join(unicodedata.normalize("NFC", unicodedata.normalize("NFKD", name).casefold()).split())
 
 

@@ -63,7 +63,7 @@ def _decode(image: ImageFile, file: BinaryIO) -> Pixels:
 
 
 def _jp2_profile(file: BinaryIO) -> bytes | None:
-    """Pillow passes it over. It follows three bytes in the `colr` box, of which the first says that it does."""
+    """Pillow passes it over. It follows three bytes of the `colr` box, if the first of them says so."""
     file.seek(0)
     header = file.read(4096)
     if (place := header.find(b"colr")) < 4 or header[place + 4 : place + 5] not in (b"\2", b"\3"):

@@ -98,9 +98,13 @@ def _by_face(rows: list[Row]) -> dict[tuple[str, int | None, Box | None], list[R
     return faces
 
 
+def _is_best(row: Row) -> bool:
+    return bool(row.cells.get("rank")) and row.number("rank") == 1
+
+
 def _names(rows: list[Row]) -> dict[str, str]:
     """By their keys. An emptied cell means nobody in a face's first row, and nothing in its others."""
-    first, *others = sorted(rows, key=lambda row: row.cells.get("rank") != "1")
+    first, *others = sorted(rows, key=lambda row: not _is_best(row))
     names = [first.cells["identity"] or UNKNOWN, *(row.cells["identity"] for row in others)]
     return {name_key(_live(name)) or UNKNOWN: _live(name) for name in reversed(names) if name}
 
@@ -112,7 +116,7 @@ def _corrections(rows: list[Row]) -> dict[str, str]:
     """
     answers = {UNKNOWN}
     for row in rows:
-        if row.cells.get("rank") == "1" and all(map(row.cells.get, ("match", "score", "threshold"))):
+        if _is_best(row) and all(map(row.cells.get, ("match", "score", "threshold"))):
             lead = row.number("score") - row.number("threshold")  # rounded, so that 0 may be either
             answers = {UNKNOWN} if lead <= 0 else set()
             answers |= {name_key(_live(row.cells["match"]))} if lead >= 0 else set()

@@ -73,7 +73,7 @@ def test_the_corrected_csv_of_identify_is_enrolled_as_it_is(here, recognizer, ga
         ("3", "unknown"),
         ("3", "unknown"),
     ]
-    firsts[1]["identity"] = ""
+    firsts[1] |= {"identity": "", "rank": "1.0"}  # as pandas writes a column that has gaps
     next(row for row in firsts[2:] if int(row["left"]) > 128)["identity"] = "'=Ada"
     with (here.root / "out/m.csv").open("w") as table:
         header = [column if name == "picture" else name for name in rows[0]]
