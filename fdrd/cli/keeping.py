@@ -1,5 +1,7 @@
 """Keeping what a batch has done, however it ends."""
 
+import os
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -48,4 +50,6 @@ class Keeper(Generic[Result]):
 def end(report: "Report[Result]") -> None:
     if report.pending:
         say(f"interrupted: {len(report.pending)} pictures were not reached, from {report.pending[0]} on")
-    raise typer.Exit(130 if report.pending else 1 if report.failures else 0)
+        sys.stdout.flush()
+        os._exit(130)  # without waiting for the threads, each of which may have a huge page to finish
+    raise typer.Exit(1 if report.failures else 0)

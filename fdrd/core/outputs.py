@@ -31,10 +31,12 @@ NEW_FOLDER = Kind("an empty folder", _is_empty_folder, streams=False)
 def claim(outputs: Iterable[tuple[Path | None, Kind]], inputs: Iterable[Path] = ()) -> None:
     """Raise UserError unless every output can be written, and nothing is lost by it."""
     wanted = [(path, kind) for path, kind in outputs if path is not None]
-    taken = [path for path in inputs if not path.is_dir()] if wanted else []
+    taken = [path for path in inputs if not os.path.isdir(path)] if wanted else []
     for path, kind in wanted:
         if is_stream(path) and kind.streams:
             continue
+        if path.is_symlink() and not path.exists():
+            raise UserError(f"{path} is a link that leads nowhere, and was left alone. Name a new file.")
         if any(_same(path, other) for other in taken):
             raise UserError(f"{path} is an input or another output, and was left alone. Name a new file.")
         _check_replaceable(path, kind)
@@ -47,7 +49,9 @@ def claim(outputs: Iterable[tuple[Path | None, Kind]], inputs: Iterable[Path] = 
 
 
 def _same(path: Path, other: Path) -> bool:
-    return path.samefile(other) if path.exists() and other.exists() else path.resolve() == other.resolve()
+    if os.path.exists(path) and os.path.exists(other):
+        return path.samefile(other)
+    return os.path.realpath(path) == os.path.realpath(other)
 
 
 def _check_replaceable(path: Path, kind: Kind) -> None:
@@ -65,7 +69,7 @@ def _check_replaceable(path: Path, kind: Kind) -> None:
 
 def _check_outside_pipeline(path: Path) -> None:
     """Links may lead into a project, and a project's `data` may be a link out of it."""
-    for place in {Path(os.path.abspath(path)), path.parent.resolve() / path.name, path.resolve()}:  # noqa: PTH100
+    for place in {Path(os.path.abspath(path)), path.parent.resolve() / path.name, path.resolve()}:
         for project in filter(stage_outputs, place.parents):
             if out := output_holding(place, project):
                 raise UserError(

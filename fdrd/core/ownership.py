@@ -38,8 +38,14 @@ def stage_outputs(project: Path) -> dict[str, bool]:
 def _stages(project: Path) -> Iterator[dict[str, Any]]:
     file = project / "dvc.yaml"
     if file.is_file() and STAGE_COMMAND.encode() in (content := file.read_bytes()):
-        for entry in yaml.load(content, getattr(yaml, "CSafeLoader", yaml.SafeLoader))["stages"].values():
-            if STAGE_COMMAND in str((stage := entry.get("do", entry))["cmd"]):
+        try:
+            entries = yaml.load(content, getattr(yaml, "CSafeLoader", yaml.SafeLoader))["stages"]
+        except yaml.YAMLError:
+            raise UserError(
+                f"{file} is not valid YAML, so nothing tells which files are safe. Mend it."
+            ) from None
+        for entry in entries.values():
+            if STAGE_COMMAND in str((stage := entry.get("do", entry)).get("cmd")):
                 yield stage
 
 

@@ -135,4 +135,4 @@ def locate(folder: Path, path: str) -> Path:
     path = re.sub(r"\\u(dc[89a-f][0-9a-f])", lambda escape: chr(int(escape[1], 16)), path)
     slashed = path.replace("\\", "/")
     spellings = [slashed, unicodedata.normalize("NFC", slashed), unicodedata.normalize("NFD", slashed), path]
-    return next((folder / name for name in spellings if os.path.exists(folder / name)), folder / slashed)  # noqa: PTH110
+    return next((folder / name for name in spellings if os.path.exists(folder / name)), folder / slashed)

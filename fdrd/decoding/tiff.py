@@ -25,6 +25,8 @@ def tiff_pages(file: BinaryIO) -> Pages:
 
     def page(place: int) -> Page:
         frame, tags = pages[place]
+        if tiff.IMAGEWIDTH not in tags or tiff.IMAGELENGTH not in tags:
+            raise ValueError("this page has no size")
         return Page(tags[tiff.IMAGEWIDTH] * tags[tiff.IMAGELENGTH], partial(_decode, file, frame, tags))
 
     return Pages(len(pages), page)
@@ -61,7 +63,12 @@ def _through_pillow(file: BinaryIO, frame: int, deep_colour: bool) -> Pixels | N
     try:
         image = Image.open(file, formats=["TIFF"])
         image.seek(frame)
-        image.load()
     except Exception:  # Pillow's parsers raise errors of many kinds
+        return None
+    try:
+        image.load()
+    except (OSError, MemoryError):  # the pixels are damaged, and OpenCV would make some up
+        raise
+    except Exception:  # it reads the EXIF last
         return None
     return None if deep_colour and nearly_black(image) else shown(image)

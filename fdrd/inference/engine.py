@@ -1,6 +1,7 @@
 """From pictures to features, on every core."""
 
 import io
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -141,11 +142,9 @@ def _blocks(jobs: Iterable[Job], size: int) -> Iterator[list[Job]]:
 
 def _is_large(job: Job) -> bool:
     picture = job.given.picture
-    with suppress(OSError, ValueError):
-        return job.page_count > 1 or (
-            isinstance(picture, str | Path) and Path(picture).stat().st_size > SMALL_FILE
-        )
-    return False
+    if isinstance(picture, str | Path) and os.path.isfile(picture):
+        return job.page_count > 1 or os.path.getsize(picture) > SMALL_FILE
+    return job.page_count > 1
 
 
 def _thumbnail(crop: Pixels) -> bytes:

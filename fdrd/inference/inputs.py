@@ -91,7 +91,7 @@ class Batch:
         for number, picture in enumerate(given, 1):
             if not isinstance(picture, str | Path):
                 found.append(named(picture, number))
-            elif os.path.isdir(picture):  # noqa: PTH112  (a Path raises where it may not look)
+            elif os.path.isdir(picture):
                 failed, files = len(self.failures), self.files(Path(picture))
                 if not files and failed == len(self.failures):
                     self.failures.append(Failure(text_of(picture), "there are no pictures in this folder"))

@@ -54,11 +54,9 @@ def _live(cell: str) -> str:
 def _is_uncorrected(file: Path) -> bool:
     """Corrections are someone's work, so a file that has any is no longer ours to replace."""
     with file.open(encoding="utf-8-sig") as opened:
-        if opened.readline(200).strip() not in (
-            ",".join(COLUMNS),
-            ",".join(COLUMNS[:-1]),
-        ):  # 0.3.0 had no page
-            return False
+        header = opened.readline(200).strip()
+    if header.removesuffix(",page") != ",".join(COLUMNS[:-1]):  # 0.3.0 wrote no page
+        return False
     return not any(_corrections(rows) for rows in _by_face(read_table(file)).values())
 
 
@@ -85,9 +83,8 @@ def add_rows(batch: Batch, table: Path) -> None:
             batch.passed_over.append(Failure(source, f"{rows[0].where} names nobody"))
         else:
             modality = _live(rows[0].cells.get("modality", ""))
-            modality = (
-                "" if ours and modality == "any" else modality
-            )  # a model that tells none apart wrote it
+            if ours and modality == "any":  # written by a model that tells none apart
+                modality = ""
             batch.inputs.append(Input(source, files[0], modality or None, box, page, *names.values()))
 
 
@@ -131,6 +128,6 @@ def _candidates(table: Path, path: str) -> list[Path]:
     """Our paths start from where `identify` ran: here, the table's folder, or one above that."""
     for folders in ([Path(), table.parent], table.resolve().parents):
         files = (locate(folder, path) for folder in folders)
-        if found := {file.resolve(): file for file in files if os.path.isfile(file)}:  # noqa: PTH113
+        if found := {file.resolve(): file for file in files if os.path.isfile(file)}:
             return list(found.values())
     return [locate(table.parent, path)]

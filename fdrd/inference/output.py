@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from fdrd.alignment.images import read_picture
+from fdrd.alignment.images import Pixels
 from fdrd.alignment.sheets import contact_sheet, is_sheet, save_sheet
 from fdrd.core.errors import UserError
 from fdrd.core.files import replacing, write_bytes
@@ -103,7 +103,7 @@ def write_sheet(path: Path, report: Report[Identification], gallery: Gallery) ->
             raise UserError(
                 f"a {kind} sheet shows 1 to {MOST_ROWS} faces, not {len(rows)}. Ask for an .html sheet."
             )
-        tiles = [(read_picture(thumbnail), caption) for row in rows for thumbnail, caption in row]
+        tiles = [(_decoded(thumbnail), caption) for row in rows for thumbnail, caption in row]
         with replacing(path) as file:
             save_sheet(contact_sheet(tiles, columns=len(rows[0])), file, kind)
         return
@@ -111,6 +111,11 @@ def write_sheet(path: Path, report: Report[Identification], gallery: Gallery) ->
     unfinished = [f"Interrupted: {len(report.pending)} pictures were not reached."] if report.pending else []
     failures = (f"<p>{html.escape(str(x))}</p>" for x in (*unfinished, *report.failures))
     write_bytes(path, PAGE.format(rows="\n".join(sections), failures="\n".join(failures)).encode())
+
+
+def _decoded(thumbnail: bytes) -> Pixels:
+    """Not by `read_picture`, which would wait behind the large pages of an interrupted batch."""
+    return np.asarray(Image.open(io.BytesIO(thumbnail)).convert("RGB"))
 
 
 def _blank() -> bytes:

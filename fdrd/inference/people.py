@@ -17,6 +17,7 @@ People = str | Path | Mapping[str, Pictures]
 
 KINDS = PHOTO_NAMES | {"caricature", "cartoon", "drawing", "sketch", "thermal", "infrared", "nir"}
 KINDS |= {"picture", "image", "scan", "face"}
+ALSO_NAMES = {"nir", "real", "vis"}
 
 
 def labelled(people: People, modality: str | None = None) -> Batch:
@@ -66,9 +67,10 @@ def _add_folders(batch: Batch, root: Path) -> None:
         inner = {file.relative_to(folder).parts[0] for file in files if file.parent != folder}
         maybe_people = sorted(name for name in inner if not _sorts_pictures(name))
         only_folders = not any(file.parent == folder for file in files)
+        is_kind = _is_kind(folder.name) and (only_folders or name_key(folder.name) not in ALSO_NAMES)
         if name_key(folder.name) in ("", UNKNOWN):
             batch.passed_over.append(Failure(text_of(folder), "its name is nobody's"))
-        elif _is_kind(folder.name) or (only_folders and len(maybe_people) > int(level_is_right)):
+        elif is_kind or (only_folders and len(maybe_people) > int(level_is_right)):
             batch.failures.append(Failure(text_of(folder), _not_one_person(folder, maybe_people)))
         else:
             _add_person(batch, folder, files, names - {name_key(folder.name)} if inner else set())

@@ -1,7 +1,8 @@
 """The Python interface to a bundle."""
 
+import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -22,6 +23,7 @@ from fdrd.inference.inputs import Batch, Input, Pictures, check_one_picture, nam
 from fdrd.inference.people import People, labelled
 from fdrd.inference.results import Embedding, Enrolment, Failure, Identification, Report, Verification
 
+GATHER = 0.5  # seconds
 Value = TypeVar("Value")
 Pair = tuple[Value | None, Value | None]
 
@@ -37,8 +39,8 @@ class Recognizer:
     - `cropped`: the whole picture is the face.
     - `fallback`: crop as the pipeline does, using the whole picture if it finds no face.
     - `far`: the accepted rate of false matches, as a fraction.
-    - `watch`: called with the report at the start and after each page. It keeps a batch's results at hand
-      if the batch is interrupted.
+    - `watch`: called with the report as it grows, so that its results are at hand if the batch is
+      interrupted.
     """
 
     def __init__(self, model: str | Path, *, demo: bool = False) -> None:
@@ -79,13 +81,13 @@ class Recognizer:
         report: Report[Value] = Report([], batch.failures, batch.passed_over, pending)
         if watch:
             watch(report)
-        for job, outcome in self._engine.run(batch.inputs, faces, every_page=True):
-            if isinstance(outcome, Failure):
-                report.failures.append(outcome)
-            else:
-                report.results += results_of(outcome)
-            if job.is_last:
-                pending.popleft()
+        for done in _gathered(self._engine.run(batch.inputs, faces, every_page=True)):
+            report.results += results_of([x for _, found in done if isinstance(found, list) for x in found])
+            for job, outcome in done:
+                if isinstance(outcome, Failure):
+                    report.failures.append(outcome)
+                if job.is_last:
+                    pending.popleft()
             if watch:
                 watch(report)
         return report
@@ -176,6 +178,17 @@ class Recognizer:
         """Write the recogniser as one ONNX graph. The card describes its inputs."""
         claim([(Path(onnx), GRAPH)], self.folder.iterdir())
         write_bytes(Path(onnx), (self.folder / GRAPH_FILE).read_bytes())
+
+
+def _gathered(outcomes: Iterable[Value]) -> Iterator[list[Value]]:
+    """A moment's worth at a time, since a large gallery is searched far faster for many faces at once."""
+    done, due = [], time.monotonic() + GATHER
+    for outcome in outcomes:
+        done.append(outcome)
+        if time.monotonic() > due:
+            yield done
+            done, due = [], time.monotonic() + GATHER
+    yield done
 
 
 def _batch(pictures: Pictures, modality: str | None, box: Box | None, page: int | None) -> Batch:

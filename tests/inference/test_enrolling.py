@@ -90,7 +90,7 @@ def test_the_corrected_csv_of_identify_is_enrolled_as_it_is(here, recognizer, ga
     ("folders", "people"),
     [
         (["caricature/Ada", "photo/Ada"], {}),
-        (["Photos", "Ada"], {"Ada": 1}),
+        (["Photos", "Nir"], {"Nir": 1}),
         (["export/Ada"], {}),
         (["left/Ada", "left/Bob", "Cy"], {"Cy": 1}),
         (["Ada/photos", "Ada/cartoons", "Bob/1999", "Bob/2004-05"], {"Ada": 2, "Bob": 2}),
