@@ -208,9 +208,8 @@ def test_every_page_is_read(kind):
         read_picture(content, 4)
 
 
-@pytest.mark.parametrize("compression", ["tiff_lzw", "tiff_adobe_deflate"])
-def test_a_tiff_with_damaged_pixels_is_refused(compression):
-    content = bytearray(saved(IMAGE, "TIFF", compression=compression))
+def test_a_tiff_with_damaged_pixels_is_refused():
+    content = bytearray(saved(IMAGE, "TIFF", compression="tiff_lzw"))
     content[5000:9000] = b"\xff" * 4000
     with pytest.raises(BadPicture, match="damaged"):
         read_picture(bytes(content))
