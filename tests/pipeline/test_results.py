@@ -45,13 +45,12 @@ def test_pretraining_from_a_rec_file_skips_a_broken_picture(project, tmp_path):
     pictures = [cv2.imencode(".jpg", draw(n // 4, "photo", n)[..., ::-1])[1].tobytes() for n in range(256)]
     (source := tmp_path / "faces").mkdir()
     write_rec(source, [*pictures, b"broken"], [n // 4 for n in range(256)] + [0])
-    project.set(
-        {"pretrain.mode": "train", "pretrain.source": source, "pretrain.pairs": draw_pairs(tmp_path / "lfw")}
-    )
+    paths = {"pretrain.source": source, "pretrain.pairs": draw_pairs(tmp_path / "lfw")}
+    project.set(paths | {"pretrain.mode": "train", "pretrain.epochs": 12})
     project.stage("pretrain")
     report = project.json("metrics/pretrain.json")
     assert (report["pictures"], report["unreadable"]) == (256, 1)
-    assert report["pair_accuracy"] > 70
+    assert report["pair_accuracy"] > 85
 
 
 def test_the_wheel_makes_a_project_that_gives_the_same_results_afresh(trained, tmp_path):
