@@ -151,8 +151,14 @@ def test_cavinet_has_a_tower_for_each_modality_and_keeps_private_weights_orthogo
     reach = [[bool(gradient(half.sum(), x).any()) for x in towers] for half in seen.maps.chunk(2)]
     assert reach == [[True, False], [False, True]]
     apart = method.terms(seen)
-    method.private[0].weight.data = method.network.decomposition.reduce.weight.data.flatten(1)
-    assert method.terms(seen)["orthogonality"] > 1.3 * apart["orthogonality"]
+    shared = method.network.decomposition.reduce.weight.data.flatten(1)
+    unused = torch.linalg.svd(shared).Vh[len(shared) :]  # the directions that the shared projection leaves
+    penalties = []
+    for weight in (torch.ones(len(shared), len(unused)) @ unused, shared):
+        for private in method.private:
+            private.weight.data = weight
+        penalties.append(method.terms(seen)["orthogonality"].item())
+    assert penalties[0] < 1e-4 < apart["orthogonality"] < penalties[1]
     assert (
         method.terms(replace(seen, identity=torch.randn_like(seen.identity)))["verification"]
         > apart["verification"]
