@@ -158,7 +158,8 @@ def test_cavinet_has_a_tower_for_each_modality_and_keeps_private_weights_orthogo
         for private in method.private:
             private.weight.data = weight
         penalties.append(method.terms(seen)["orthogonality"].item())
-    assert penalties[0] < 1e-4 < apart["orthogonality"] < penalties[1]
+    assert penalties[0] < 1e-4 < apart["orthogonality"]
+    assert penalties[1] > 1.3 * apart["orthogonality"]
     assert (
         method.terms(replace(seen, identity=torch.randn_like(seen.identity)))["verification"]
         > apart["verification"]
