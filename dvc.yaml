@@ -1,37 +1,20 @@
-# A stage lists every source file that it imports, and no other, so that an edit reruns only what it
-# can change. A stage over an empty list does not run. fdrd/core/ownership.py says which outputs persist.
+# A stage lists the source files that can change what it writes, so that an edit reruns nothing else.
+# `python -m tools.stage_sources` writes each list, from the stage's own module on.
+# A stage over an empty list does not run. fdrd/core/ownership.py says which outputs persist.
 stages:
   check:
     desc: Refuse params that cannot work, and paths that could be lost, before any other stage runs.
     cmd: python -m stages.check
-    params:
-      - method
-      - data
-      - align
-      - split
-      - pretrain
-      - trunk
-      - model
-      - loss
-      - augment
-      - train
-      - stage1
-      - stage2
-      - post
-      - evaluate
-      - compare
-      - rivals
-      - dvg_generator
-      - dvg_sample
-      - dvg_train
+    params: [method, data, align, split, pretrain, experts, trunk, model, loss, augment, train, stage1,
+      stage2, post, evaluate, bundle, compare, rivals, dvg_generator, dvg_sample, dvg_train]
     deps:
       - presets/variants
       - stages/check.py
       - fdrd/alignment/aligner.py
+      - fdrd/alignment/crops.py
       - fdrd/alignment/detector.py
       - fdrd/alignment/faces.py
       - fdrd/alignment/foreground.py
-      - fdrd/alignment/images.py
       - fdrd/alignment/install.py
       - fdrd/alignment/landmarks.py
       - fdrd/alignment/mtcnn.py
@@ -40,10 +23,29 @@ stages:
       - fdrd/alignment/scrfd.py
       - fdrd/alignment/search.py
       - fdrd/alignment/shading.py
+      - fdrd/bundling/assemble.py
+      - fdrd/bundling/calibration.py
+      - fdrd/bundling/trained.py
       - fdrd/checking
-      - fdrd/comparison/rivals.py
       - fdrd/comparison/variants.py
-      - fdrd/core
+      - fdrd/core/arrays.py
+      - fdrd/core/downloads.py
+      - fdrd/core/errors.py
+      - fdrd/core/files.py
+      - fdrd/core/graph.py
+      - fdrd/core/layout.py
+      - fdrd/core/machine.py
+      - fdrd/core/manifest.py
+      - fdrd/core/names.py
+      - fdrd/core/onnx_session.py
+      - fdrd/core/outputs.py
+      - fdrd/core/ownership.py
+      - fdrd/core/packed.py
+      - fdrd/core/params.py
+      - fdrd/core/plugins.py
+      - fdrd/core/progress.py
+      - fdrd/core/stage.py
+      - fdrd/core/weight_files.py
       - fdrd/datasets/archives.py
       - fdrd/datasets/demo.py
       - fdrd/datasets/folder.py
@@ -52,17 +54,16 @@ stages:
       - fdrd/datasets/sets
       - fdrd/datasets/table.py
       - fdrd/datasets/webcaricature_protocols.py
-      - fdrd/decoding
       - fdrd/evaluation/matching.py
       - fdrd/evaluation/metrics.py
       - fdrd/evaluation/rounds.py
-      - fdrd/evaluation/scorer.py
+      - fdrd/evaluation/thresholds.py
       - fdrd/evaluation/vectors.py
-      - fdrd/evaluation/whitening.py
+      - fdrd/inference/bundle.py
       - fdrd/losses
       - fdrd/methods/dvg/autoencoder.py
       - fdrd/methods/dvg/generator.py
-      - fdrd/methods/dvg/judge.py
+      - fdrd/methods/dvg/identity_network.py
       - fdrd/methods/dvg/pairing.py
       - fdrd/methods/dvg/pairs.py
       - fdrd/methods/dvg/params.py
@@ -72,6 +73,7 @@ stages:
       - fdrd/methods/fdrd/params.py
       - fdrd/methods/fdrd/phases.py
       - fdrd/methods/rivals
+      - fdrd/model
       - fdrd/networks
       - fdrd/pretraining/params.py
       - fdrd/protocols/drawn.py
@@ -86,6 +88,9 @@ stages:
       - stages/dvg_train.py
       - stages/embed.py
       - stages/final.py
+      - stages/rival_embed.py
+      - stages/rival_final.py
+      - stages/rival_train.py
       - stages/stage1.py
       - stages/stage2.py
     outs:
@@ -100,10 +105,16 @@ stages:
       - ${data.source}
       - ${data.test_source}
       - stages/download.py
+      - fdrd/alignment/crops.py
       - fdrd/alignment/faces.py
       - fdrd/alignment/images.py
       - fdrd/alignment/landmarks.py
-      - fdrd/core
+      - fdrd/core/arrays.py
+      - fdrd/core/files.py
+      - fdrd/core/manifest.py
+      - fdrd/core/names.py
+      - fdrd/core/packed.py
+      - fdrd/core/params.py
       - fdrd/datasets
       - fdrd/decoding
       - fdrd/protocols/folds.py
@@ -117,16 +128,16 @@ stages:
   detector:
     desc: Fetch and check the face detector.
     cmd: python -m stages.detector
-    params: [align.detector, align.weights, align.size, align.margin]
+    params: [align.detector, align.weights, align.size, align.margin, align.template]
     deps:
       - data/checked.json
       - ${align.weights}
       - stages/detector.py
       - fdrd/alignment/aligner.py
+      - fdrd/alignment/crops.py
       - fdrd/alignment/detector.py
       - fdrd/alignment/faces.py
       - fdrd/alignment/foreground.py
-      - fdrd/alignment/images.py
       - fdrd/alignment/install.py
       - fdrd/alignment/mtcnn.py
       - fdrd/alignment/orientation.py
@@ -134,13 +145,42 @@ stages:
       - fdrd/alignment/scrfd.py
       - fdrd/alignment/search.py
       - fdrd/alignment/shading.py
-      - fdrd/core
-      - fdrd/decoding
+      - fdrd/core/arrays.py
+      - fdrd/core/files.py
+      - fdrd/core/onnx_session.py
+      - fdrd/core/params.py
     outs:
       - models/detector: {persist: true}
 
+  expert:
+    foreach: ${experts.joined}
+    do:
+      desc: Fetch and check one frozen expert, and record its source, hash, crop and terms.
+      cmd: python -m stages.expert ${item}
+      params: [experts.onnx, experts.timm, experts.transformers]
+      deps:
+        - data/checked.json
+        - ${experts.onnx}
+        - fdrd/networks/experts/${item}.py
+        - stages/expert.py
+        - fdrd/alignment/crops.py
+        - fdrd/alignment/faces.py
+        - fdrd/core/arrays.py
+        - fdrd/core/files.py
+        - fdrd/core/onnx_session.py
+        - fdrd/core/params.py
+        - fdrd/networks/backbone.py
+        - fdrd/networks/backbones/insightface.py
+        - fdrd/networks/expert.py
+        - fdrd/networks/hub.py
+        - fdrd/networks/joined.py
+        - fdrd/networks/onnx_layers.py
+        - fdrd/networks/state.py
+      outs:
+        - models/experts/${item}.json
+
   align:
-    desc: Crop every picture's main face into one packed file.
+    desc: Find every picture's main face, and pack the backbone's crops into one file.
     cmd: python -m stages.align
     params: [align.detector, align.landmarks]
     deps:
@@ -151,6 +191,7 @@ stages:
       - stages/align.py
       - fdrd/alignment/aligner.py
       - fdrd/alignment/batch.py
+      - fdrd/alignment/crops.py
       - fdrd/alignment/detector.py
       - fdrd/alignment/faces.py
       - fdrd/alignment/foreground.py
@@ -163,7 +204,13 @@ stages:
       - fdrd/alignment/search.py
       - fdrd/alignment/shading.py
       - fdrd/alignment/sheets.py
-      - fdrd/core
+      - fdrd/core/arrays.py
+      - fdrd/core/files.py
+      - fdrd/core/manifest.py
+      - fdrd/core/names.py
+      - fdrd/core/onnx_session.py
+      - fdrd/core/packed.py
+      - fdrd/core/params.py
       - fdrd/decoding
     outs:
       - data/crops: {persist: true}
@@ -178,7 +225,10 @@ stages:
     deps:
       - data/labels
       - stages/split.py
-      - fdrd/core
+      - fdrd/core/files.py
+      - fdrd/core/manifest.py
+      - fdrd/core/names.py
+      - fdrd/core/params.py
       - fdrd/protocols
     outs:
       - data/rounds.json
@@ -194,9 +244,11 @@ stages:
       - ${pretrain.weights}
       - ${pretrain.source}
       - ${pretrain.pairs}
+      - fdrd/networks/backbones/${pretrain.backbone}.py
       - stages/pretrain.py
       - fdrd/alignment/aligner.py
       - fdrd/alignment/batch.py
+      - fdrd/alignment/crops.py
       - fdrd/alignment/detector.py
       - fdrd/alignment/faces.py
       - fdrd/alignment/foreground.py
@@ -207,17 +259,26 @@ stages:
       - fdrd/alignment/scrfd.py
       - fdrd/alignment/search.py
       - fdrd/alignment/shading.py
-      - fdrd/core
+      - fdrd/core/arrays.py
+      - fdrd/core/files.py
+      - fdrd/core/manifest.py
+      - fdrd/core/onnx_session.py
+      - fdrd/core/params.py
       - fdrd/datasets/demo.py
       - fdrd/datasets/listing.py
       - fdrd/decoding
       - fdrd/evaluation/vectors.py
       - fdrd/losses/identity.py
-      - fdrd/networks
+      - fdrd/networks/backbone.py
+      - fdrd/networks/expert.py
+      - fdrd/networks/fused.py
+      - fdrd/networks/lightcnn.py
+      - fdrd/networks/onnx_layers.py
+      - fdrd/networks/state.py
+      - fdrd/networks/weights.py
       - fdrd/pretraining
       - fdrd/protocols/folds.py
       - fdrd/protocols/official.py
-      - fdrd/tracking.py
       - fdrd/training/augment.py
       - fdrd/training/batches.py
       - fdrd/training/device.py
@@ -229,22 +290,100 @@ stages:
       - metrics/pretrain.json: {cache: false}
 
   untuned:
-    desc: Run the pretrained backbone over every crop, once for all rounds.
+    desc: Run the pretrained backbone over every crop, once for all rounds and rows.
     cmd: python -m stages.untuned
     params: [trunk]
     deps:
       - data/crops
       - models/backbone.safetensors
+      - fdrd/networks/backbones/${pretrain.backbone}.py
       - stages/untuned.py
-      - fdrd/core
-      - fdrd/networks
+      - fdrd/alignment/crops.py
+      - fdrd/alignment/faces.py
+      - fdrd/core/arrays.py
+      - fdrd/core/files.py
+      - fdrd/core/manifest.py
+      - fdrd/core/onnx_session.py
+      - fdrd/core/params.py
+      - fdrd/model/network.py
+      - fdrd/networks/backbone.py
+      - fdrd/networks/expert.py
+      - fdrd/networks/fused.py
+      - fdrd/networks/lightcnn.py
+      - fdrd/networks/onnx_layers.py
+      - fdrd/networks/state.py
+      - fdrd/networks/weights.py
       - fdrd/training/augment.py
       - fdrd/training/batches.py
+      - fdrd/training/data.py
       - fdrd/training/device.py
-      - fdrd/training/features.py
-      - fdrd/training/untuned.py
+      - fdrd/training/parts.py
+      - fdrd/training/workers.py
     outs:
-      - data/untuned: {persist: true}
+      - data/untuned/backbone.safetensors
+      - data/trunk.npy
+
+  features:
+    foreach: ${experts.joined}
+    do:
+      desc: Run one frozen expert over its own crop of every picture, once for all rounds and rows.
+      cmd: python -m stages.features ${item}
+      deps:
+        - data/pictures
+        - data/faces/faces.json
+        - models/experts/${item}.json
+        - fdrd/networks/experts/${item}.py
+        - stages/features.py
+        - fdrd/alignment/crops.py
+        - fdrd/alignment/faces.py
+        - fdrd/alignment/images.py
+        - fdrd/core/arrays.py
+        - fdrd/core/files.py
+        - fdrd/core/manifest.py
+        - fdrd/core/onnx_session.py
+        - fdrd/core/packed.py
+        - fdrd/core/params.py
+        - fdrd/decoding
+        - fdrd/networks/backbone.py
+        - fdrd/networks/backbones/insightface.py
+        - fdrd/networks/expert.py
+        - fdrd/networks/hub.py
+        - fdrd/networks/joined.py
+        - fdrd/networks/onnx_layers.py
+        - fdrd/networks/state.py
+        - fdrd/training/device.py
+        - fdrd/training/parts.py
+        - fdrd/training/workers.py
+      outs:
+        - data/untuned/${item}.safetensors
+
+  baselines:
+    desc: Score each network as it comes, and the closed form of them all.
+    cmd: python -m stages.baselines
+    params: [experts.joined, post, evaluate]
+    deps:
+      - data/labels
+      - data/rounds.json
+      - data/untuned
+      - stages/baselines.py
+      - fdrd/alignment/crops.py
+      - fdrd/alignment/faces.py
+      - fdrd/core/arrays.py
+      - fdrd/core/files.py
+      - fdrd/core/manifest.py
+      - fdrd/core/params.py
+      - fdrd/evaluation/matching.py
+      - fdrd/evaluation/metrics.py
+      - fdrd/evaluation/rounds.py
+      - fdrd/evaluation/vectors.py
+      - fdrd/model/adapter.py
+      - fdrd/model/features.py
+      - fdrd/model/scoring.py
+      - fdrd/model/whitening.py
+      - fdrd/networks/expert.py
+      - fdrd/protocols/folds.py
+    outs:
+      - data/baselines.json
 
   stage1:
     foreach: ${method.fdrd}
@@ -255,33 +394,44 @@ stages:
       deps:
         - data/labels
         - data/crops
-        - data/untuned
+        - data/trunk.npy
+        - data/untuned/backbone.safetensors
         - models/backbone.safetensors
+        - fdrd/networks/backbones/${pretrain.backbone}.py
         - data/rounds.json
         - stages/stage1.py
-        - fdrd/core
-        - fdrd/evaluation/vectors.py
-        - fdrd/evaluation/whitening.py
+        - fdrd/alignment/crops.py
+        - fdrd/alignment/faces.py
+        - fdrd/core/arrays.py
+        - fdrd/core/files.py
+        - fdrd/core/manifest.py
+        - fdrd/core/onnx_session.py
+        - fdrd/core/params.py
         - fdrd/losses
         - fdrd/methods/fdrd/modules.py
         - fdrd/methods/fdrd/objective.py
         - fdrd/methods/fdrd/params.py
         - fdrd/methods/fdrd/phases.py
-        - fdrd/networks
+        - fdrd/model/network.py
+        - fdrd/model/network_files.py
+        - fdrd/model/whitening.py
+        - fdrd/networks/backbone.py
+        - fdrd/networks/expert.py
+        - fdrd/networks/fused.py
+        - fdrd/networks/lightcnn.py
+        - fdrd/networks/onnx_layers.py
+        - fdrd/networks/state.py
+        - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
-        - fdrd/tracking.py
         - fdrd/training/augment.py
         - fdrd/training/batches.py
-        - fdrd/training/closed_form.py
+        - fdrd/training/data.py
         - fdrd/training/device.py
-        - fdrd/training/features.py
+        - fdrd/training/driver.py
         - fdrd/training/loop.py
-        - fdrd/training/network.py
-        - fdrd/training/rounds.py
-        - fdrd/training/saving.py
-        - fdrd/training/study.py
+        - fdrd/training/start.py
+        - fdrd/training/task.py
         - fdrd/training/tuning.py
-        - fdrd/training/untuned.py
         - fdrd/training/workers.py
       outs:
         - models/stage1
@@ -295,34 +445,45 @@ stages:
       deps:
         - data/labels
         - data/crops
-        - data/untuned
+        - data/trunk.npy
+        - data/untuned/backbone.safetensors
         - models/backbone.safetensors
+        - fdrd/networks/backbones/${pretrain.backbone}.py
         - data/rounds.json
         - models/stage1
         - stages/stage2.py
-        - fdrd/core
-        - fdrd/evaluation/vectors.py
-        - fdrd/evaluation/whitening.py
+        - fdrd/alignment/crops.py
+        - fdrd/alignment/faces.py
+        - fdrd/core/arrays.py
+        - fdrd/core/files.py
+        - fdrd/core/manifest.py
+        - fdrd/core/onnx_session.py
+        - fdrd/core/params.py
         - fdrd/losses
         - fdrd/methods/fdrd/modules.py
         - fdrd/methods/fdrd/objective.py
         - fdrd/methods/fdrd/params.py
         - fdrd/methods/fdrd/phases.py
-        - fdrd/networks
+        - fdrd/model/network.py
+        - fdrd/model/network_files.py
+        - fdrd/model/whitening.py
+        - fdrd/networks/backbone.py
+        - fdrd/networks/expert.py
+        - fdrd/networks/fused.py
+        - fdrd/networks/lightcnn.py
+        - fdrd/networks/onnx_layers.py
+        - fdrd/networks/state.py
+        - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
-        - fdrd/tracking.py
         - fdrd/training/augment.py
         - fdrd/training/batches.py
-        - fdrd/training/closed_form.py
+        - fdrd/training/data.py
         - fdrd/training/device.py
-        - fdrd/training/features.py
+        - fdrd/training/driver.py
         - fdrd/training/loop.py
-        - fdrd/training/network.py
-        - fdrd/training/rounds.py
-        - fdrd/training/saving.py
-        - fdrd/training/study.py
+        - fdrd/training/start.py
+        - fdrd/training/task.py
         - fdrd/training/tuning.py
-        - fdrd/training/untuned.py
         - fdrd/training/workers.py
       outs:
         - models/stage2
@@ -330,37 +491,42 @@ stages:
   embed:
     foreach: ${method.fdrd}
     do:
-      desc: Each round's features of every picture, before post-processing.
+      desc: Each round's features of every picture, from FDRD's network.
       cmd: python -m stages.embed
-      params: [trunk, model, post.mirror]
+      params: [trunk, post.mirror]
       deps:
         - data/labels
         - data/crops
-        - data/untuned
+        - data/trunk.npy
         - models/backbone.safetensors
+        - fdrd/networks/backbones/${pretrain.backbone}.py
         - data/rounds.json
         - models/stage2
-        - stages/embed.py
-        - fdrd/core
-        - fdrd/evaluation/vectors.py
-        - fdrd/evaluation/whitening.py
-        - fdrd/losses/identity.py
         - fdrd/methods/fdrd/modules.py
-        - fdrd/methods/fdrd/params.py
-        - fdrd/networks
+        - stages/embed.py
+        - fdrd/alignment/crops.py
+        - fdrd/alignment/faces.py
+        - fdrd/core/arrays.py
+        - fdrd/core/files.py
+        - fdrd/core/manifest.py
+        - fdrd/core/onnx_session.py
+        - fdrd/core/params.py
+        - fdrd/model/network.py
+        - fdrd/model/network_files.py
+        - fdrd/networks/backbone.py
+        - fdrd/networks/expert.py
+        - fdrd/networks/fused.py
+        - fdrd/networks/lightcnn.py
+        - fdrd/networks/onnx_layers.py
+        - fdrd/networks/state.py
+        - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
         - fdrd/training/augment.py
         - fdrd/training/batches.py
-        - fdrd/training/closed_form.py
+        - fdrd/training/data.py
         - fdrd/training/device.py
         - fdrd/training/embedding.py
-        - fdrd/training/features.py
-        - fdrd/training/loop.py
-        - fdrd/training/network.py
-        - fdrd/training/saving.py
-        - fdrd/training/study.py
-        - fdrd/training/tuning.py
-        - fdrd/training/untuned.py
+        - fdrd/training/parts.py
         - fdrd/training/workers.py
       outs:
         - data/features
@@ -374,32 +540,46 @@ stages:
       deps:
         - data/labels
         - data/crops
-        - data/untuned
+        - data/trunk.npy
+        - data/untuned/backbone.safetensors
         - models/backbone.safetensors
+        - fdrd/networks/backbones/${pretrain.backbone}.py
         - data/rounds.json
         - models/stage1
         - models/stage2
         - stages/views.py
-        - fdrd/core
-        - fdrd/evaluation/vectors.py
-        - fdrd/evaluation/whitening.py
+        - fdrd/alignment/crops.py
+        - fdrd/alignment/faces.py
+        - fdrd/core/arrays.py
+        - fdrd/core/files.py
+        - fdrd/core/manifest.py
+        - fdrd/core/onnx_session.py
+        - fdrd/core/params.py
         - fdrd/losses
-        - fdrd/methods/fdrd
-        - fdrd/networks
+        - fdrd/methods/fdrd/inspection.py
+        - fdrd/methods/fdrd/modules.py
+        - fdrd/methods/fdrd/objective.py
+        - fdrd/methods/fdrd/params.py
+        - fdrd/model/network.py
+        - fdrd/model/network_files.py
+        - fdrd/model/whitening.py
+        - fdrd/networks/backbone.py
+        - fdrd/networks/expert.py
+        - fdrd/networks/fused.py
+        - fdrd/networks/lightcnn.py
+        - fdrd/networks/onnx_layers.py
+        - fdrd/networks/state.py
+        - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
-        - fdrd/tracking.py
         - fdrd/training/augment.py
         - fdrd/training/batches.py
-        - fdrd/training/closed_form.py
+        - fdrd/training/data.py
         - fdrd/training/device.py
-        - fdrd/training/features.py
         - fdrd/training/loop.py
-        - fdrd/training/network.py
-        - fdrd/training/rounds.py
-        - fdrd/training/saving.py
-        - fdrd/training/study.py
+        - fdrd/training/parts.py
+        - fdrd/training/start.py
+        - fdrd/training/task.py
         - fdrd/training/tuning.py
-        - fdrd/training/untuned.py
         - fdrd/training/workers.py
       outs:
         - data/views: {persist: true}
@@ -413,33 +593,44 @@ stages:
       deps:
         - data/labels
         - data/crops
-        - data/untuned
+        - data/trunk.npy
+        - data/untuned/backbone.safetensors
         - models/backbone.safetensors
+        - fdrd/networks/backbones/${pretrain.backbone}.py
         - data/final_fold.json
         - stages/final.py
-        - fdrd/core
-        - fdrd/evaluation/vectors.py
-        - fdrd/evaluation/whitening.py
+        - fdrd/alignment/crops.py
+        - fdrd/alignment/faces.py
+        - fdrd/core/arrays.py
+        - fdrd/core/files.py
+        - fdrd/core/manifest.py
+        - fdrd/core/onnx_session.py
+        - fdrd/core/params.py
         - fdrd/losses
         - fdrd/methods/fdrd/modules.py
         - fdrd/methods/fdrd/objective.py
         - fdrd/methods/fdrd/params.py
         - fdrd/methods/fdrd/phases.py
-        - fdrd/networks
+        - fdrd/model/network.py
+        - fdrd/model/network_files.py
+        - fdrd/model/whitening.py
+        - fdrd/networks/backbone.py
+        - fdrd/networks/expert.py
+        - fdrd/networks/fused.py
+        - fdrd/networks/lightcnn.py
+        - fdrd/networks/onnx_layers.py
+        - fdrd/networks/state.py
+        - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
-        - fdrd/tracking.py
         - fdrd/training/augment.py
         - fdrd/training/batches.py
-        - fdrd/training/closed_form.py
+        - fdrd/training/data.py
         - fdrd/training/device.py
-        - fdrd/training/features.py
+        - fdrd/training/driver.py
         - fdrd/training/loop.py
-        - fdrd/training/network.py
-        - fdrd/training/rounds.py
-        - fdrd/training/saving.py
-        - fdrd/training/study.py
+        - fdrd/training/start.py
+        - fdrd/training/task.py
         - fdrd/training/tuning.py
-        - fdrd/training/untuned.py
         - fdrd/training/workers.py
       outs:
         - models/final_weights
@@ -454,31 +645,39 @@ stages:
         - data/labels
         - data/crops
         - models/backbone.safetensors
+        - fdrd/networks/backbones/${pretrain.backbone}.py
         - data/rounds.json
         - stages/dvg_generator.py
-        - fdrd/core
+        - fdrd/alignment/crops.py
+        - fdrd/alignment/faces.py
+        - fdrd/core/arrays.py
+        - fdrd/core/files.py
+        - fdrd/core/manifest.py
+        - fdrd/core/onnx_session.py
+        - fdrd/core/params.py
         - fdrd/evaluation/vectors.py
-        - fdrd/evaluation/whitening.py
-        - fdrd/losses
+        - fdrd/losses/distributions.py
         - fdrd/methods/dvg/autoencoder.py
         - fdrd/methods/dvg/generator.py
-        - fdrd/methods/dvg/judge.py
+        - fdrd/methods/dvg/identity_network.py
         - fdrd/methods/dvg/pairing.py
         - fdrd/methods/dvg/params.py
-        - fdrd/networks
+        - fdrd/model/network.py
+        - fdrd/model/network_files.py
+        - fdrd/networks/backbone.py
+        - fdrd/networks/expert.py
+        - fdrd/networks/fused.py
+        - fdrd/networks/lightcnn.py
+        - fdrd/networks/onnx_layers.py
+        - fdrd/networks/state.py
+        - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
-        - fdrd/tracking.py
         - fdrd/training/augment.py
         - fdrd/training/batches.py
-        - fdrd/training/closed_form.py
+        - fdrd/training/data.py
         - fdrd/training/device.py
-        - fdrd/training/features.py
+        - fdrd/training/driver.py
         - fdrd/training/loop.py
-        - fdrd/training/network.py
-        - fdrd/training/rounds.py
-        - fdrd/training/saving.py
-        - fdrd/training/study.py
-        - fdrd/training/tuning.py
         - fdrd/training/workers.py
       outs:
         - models/dvg_generator
@@ -493,21 +692,35 @@ stages:
         - data/labels
         - data/rounds.json
         - models/dvg_generator
+        - fdrd/networks/backbones/${pretrain.backbone}.py
         - stages/dvg_sample.py
-        - fdrd/core
+        - fdrd/alignment/crops.py
+        - fdrd/alignment/faces.py
+        - fdrd/core/arrays.py
+        - fdrd/core/files.py
+        - fdrd/core/manifest.py
+        - fdrd/core/onnx_session.py
+        - fdrd/core/packed.py
+        - fdrd/core/params.py
         - fdrd/methods/dvg/autoencoder.py
         - fdrd/methods/dvg/pairs.py
         - fdrd/methods/dvg/params.py
-        - fdrd/networks
+        - fdrd/model/network.py
+        - fdrd/model/network_files.py
+        - fdrd/networks/backbone.py
+        - fdrd/networks/expert.py
+        - fdrd/networks/fused.py
+        - fdrd/networks/lightcnn.py
+        - fdrd/networks/onnx_layers.py
+        - fdrd/networks/state.py
+        - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
-        - fdrd/tracking.py
         - fdrd/training/augment.py
         - fdrd/training/batches.py
+        - fdrd/training/data.py
         - fdrd/training/device.py
+        - fdrd/training/driver.py
         - fdrd/training/loop.py
-        - fdrd/training/network.py
-        - fdrd/training/rounds.py
-        - fdrd/training/saving.py
         - fdrd/training/workers.py
       outs:
         - data/generated
@@ -517,49 +730,51 @@ stages:
     do:
       desc: Tune the recogniser on real people and generated pairs, in every round.
       cmd: python -m stages.dvg_train
-      params:
-        - trunk
-        - model.frozen
-        - model.fold_norm
-        - model.closed_form_start
-        - model.width
-        - loss.scale
-        - loss.margin
-        - loss.weights.distillation
-        - augment
-        - train
-        - dvg_train
+      params: [trunk, model.frozen, model.fold_norm, model.closed_form_start, model.width, loss.scale,
+        loss.margin, loss.weights.distillation, augment, train, dvg_train]
       deps:
         - data/labels
         - data/crops
-        - data/untuned
+        - data/trunk.npy
+        - data/untuned/backbone.safetensors
         - models/backbone.safetensors
+        - fdrd/networks/backbones/${pretrain.backbone}.py
         - data/rounds.json
         - data/generated
         - stages/dvg_train.py
-        - fdrd/core
-        - fdrd/evaluation/vectors.py
-        - fdrd/evaluation/whitening.py
+        - fdrd/alignment/crops.py
+        - fdrd/alignment/faces.py
+        - fdrd/core/arrays.py
+        - fdrd/core/files.py
+        - fdrd/core/manifest.py
+        - fdrd/core/onnx_session.py
+        - fdrd/core/packed.py
+        - fdrd/core/params.py
         - fdrd/losses/identity.py
         - fdrd/methods/dvg/autoencoder.py
         - fdrd/methods/dvg/pairs.py
         - fdrd/methods/dvg/params.py
         - fdrd/methods/dvg/recogniser.py
-        - fdrd/networks
+        - fdrd/model/network.py
+        - fdrd/model/network_files.py
+        - fdrd/model/whitening.py
+        - fdrd/networks/backbone.py
+        - fdrd/networks/expert.py
+        - fdrd/networks/fused.py
+        - fdrd/networks/lightcnn.py
+        - fdrd/networks/onnx_layers.py
+        - fdrd/networks/state.py
+        - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
-        - fdrd/tracking.py
         - fdrd/training/augment.py
         - fdrd/training/batches.py
-        - fdrd/training/closed_form.py
+        - fdrd/training/data.py
         - fdrd/training/device.py
-        - fdrd/training/features.py
+        - fdrd/training/driver.py
         - fdrd/training/loop.py
-        - fdrd/training/network.py
-        - fdrd/training/rounds.py
-        - fdrd/training/saving.py
-        - fdrd/training/study.py
+        - fdrd/training/start.py
+        - fdrd/training/task.py
         - fdrd/training/tuning.py
-        - fdrd/training/untuned.py
         - fdrd/training/workers.py
       outs:
         - models/dvg_recogniser
@@ -567,35 +782,41 @@ stages:
   dvg_embed:
     foreach: ${method.dvg}
     do:
-      desc: Each round's features of every picture, from DVG's recognisers.
+      desc: Each round's features of every picture, from DVG's recogniser.
       cmd: python -m stages.dvg_embed
-      params: [trunk, model.frozen, model.fold_norm, model.closed_form_start, model.width, post.mirror]
+      params: [trunk, post.mirror]
       deps:
         - data/labels
         - data/crops
-        - data/untuned
+        - data/trunk.npy
         - models/backbone.safetensors
+        - fdrd/networks/backbones/${pretrain.backbone}.py
         - data/rounds.json
         - models/dvg_recogniser
         - stages/dvg_embed.py
-        - fdrd/core
-        - fdrd/evaluation/vectors.py
-        - fdrd/evaluation/whitening.py
-        - fdrd/losses/identity.py
-        - fdrd/networks
+        - fdrd/alignment/crops.py
+        - fdrd/alignment/faces.py
+        - fdrd/core/arrays.py
+        - fdrd/core/files.py
+        - fdrd/core/manifest.py
+        - fdrd/core/onnx_session.py
+        - fdrd/core/params.py
+        - fdrd/model/network.py
+        - fdrd/model/network_files.py
+        - fdrd/networks/backbone.py
+        - fdrd/networks/expert.py
+        - fdrd/networks/fused.py
+        - fdrd/networks/lightcnn.py
+        - fdrd/networks/onnx_layers.py
+        - fdrd/networks/state.py
+        - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
         - fdrd/training/augment.py
         - fdrd/training/batches.py
-        - fdrd/training/closed_form.py
+        - fdrd/training/data.py
         - fdrd/training/device.py
         - fdrd/training/embedding.py
-        - fdrd/training/features.py
-        - fdrd/training/loop.py
-        - fdrd/training/network.py
-        - fdrd/training/saving.py
-        - fdrd/training/study.py
-        - fdrd/training/tuning.py
-        - fdrd/training/untuned.py
+        - fdrd/training/parts.py
         - fdrd/training/workers.py
       outs:
         - data/features
@@ -609,40 +830,46 @@ stages:
         - data/labels
         - data/crops
         - models/backbone.safetensors
+        - fdrd/networks/backbones/${pretrain.backbone}.py
         - data/rounds.json
         - data/generated
         - models/dvg_generator
         - models/dvg_recogniser
         - stages/dvg_measure.py
-        - fdrd/alignment/images.py
+        - fdrd/alignment/crops.py
+        - fdrd/alignment/faces.py
         - fdrd/alignment/sheets.py
-        - fdrd/core
-        - fdrd/decoding
+        - fdrd/core/arrays.py
+        - fdrd/core/files.py
+        - fdrd/core/manifest.py
+        - fdrd/core/onnx_session.py
+        - fdrd/core/packed.py
+        - fdrd/core/params.py
         - fdrd/evaluation/matching.py
         - fdrd/evaluation/metrics.py
         - fdrd/evaluation/thresholds.py
         - fdrd/evaluation/vectors.py
-        - fdrd/evaluation/whitening.py
-        - fdrd/losses/identity.py
         - fdrd/methods/dvg/autoencoder.py
-        - fdrd/methods/dvg/judge.py
+        - fdrd/methods/dvg/identity_network.py
         - fdrd/methods/dvg/measures.py
         - fdrd/methods/dvg/pairs.py
         - fdrd/methods/dvg/params.py
-        - fdrd/networks
+        - fdrd/model/network.py
+        - fdrd/model/network_files.py
+        - fdrd/networks/backbone.py
+        - fdrd/networks/expert.py
+        - fdrd/networks/fused.py
+        - fdrd/networks/lightcnn.py
+        - fdrd/networks/onnx_layers.py
+        - fdrd/networks/state.py
+        - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
-        - fdrd/tracking.py
         - fdrd/training/augment.py
         - fdrd/training/batches.py
-        - fdrd/training/closed_form.py
+        - fdrd/training/data.py
         - fdrd/training/device.py
-        - fdrd/training/features.py
+        - fdrd/training/driver.py
         - fdrd/training/loop.py
-        - fdrd/training/network.py
-        - fdrd/training/rounds.py
-        - fdrd/training/saving.py
-        - fdrd/training/study.py
-        - fdrd/training/tuning.py
         - fdrd/training/workers.py
       outs:
         - data/views: {persist: true}
@@ -654,77 +881,255 @@ stages:
     do:
       desc: All of DVG on the final fold, for the model that is put to work.
       cmd: python -m stages.dvg_final
-      params:
-        - trunk
-        - model.frozen
-        - model.fold_norm
-        - model.closed_form_start
-        - model.width
-        - loss.scale
-        - loss.margin
-        - loss.weights.distillation
-        - augment
-        - train
-        - dvg_train
-        - dvg_generator
-        - dvg_sample
+      params: [trunk, model.frozen, model.fold_norm, model.closed_form_start, model.width, loss.scale,
+        loss.margin, loss.weights.distillation, augment, train, dvg_train, dvg_generator, dvg_sample]
       deps:
         - data/labels
         - data/crops
-        - data/untuned
+        - data/trunk.npy
+        - data/untuned/backbone.safetensors
         - models/backbone.safetensors
+        - fdrd/networks/backbones/${pretrain.backbone}.py
         - data/final_fold.json
         - stages/dvg_final.py
-        - fdrd/core
+        - fdrd/alignment/crops.py
+        - fdrd/alignment/faces.py
+        - fdrd/core/arrays.py
+        - fdrd/core/files.py
+        - fdrd/core/manifest.py
+        - fdrd/core/onnx_session.py
+        - fdrd/core/packed.py
+        - fdrd/core/params.py
         - fdrd/evaluation/vectors.py
-        - fdrd/evaluation/whitening.py
         - fdrd/losses
         - fdrd/methods/dvg/autoencoder.py
         - fdrd/methods/dvg/generator.py
-        - fdrd/methods/dvg/judge.py
+        - fdrd/methods/dvg/identity_network.py
         - fdrd/methods/dvg/pairing.py
         - fdrd/methods/dvg/pairs.py
         - fdrd/methods/dvg/params.py
         - fdrd/methods/dvg/recogniser.py
-        - fdrd/networks
+        - fdrd/model/network.py
+        - fdrd/model/network_files.py
+        - fdrd/model/whitening.py
+        - fdrd/networks/backbone.py
+        - fdrd/networks/expert.py
+        - fdrd/networks/fused.py
+        - fdrd/networks/lightcnn.py
+        - fdrd/networks/onnx_layers.py
+        - fdrd/networks/state.py
+        - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
-        - fdrd/tracking.py
         - fdrd/training/augment.py
         - fdrd/training/batches.py
-        - fdrd/training/closed_form.py
+        - fdrd/training/data.py
         - fdrd/training/device.py
-        - fdrd/training/features.py
+        - fdrd/training/driver.py
         - fdrd/training/loop.py
-        - fdrd/training/network.py
-        - fdrd/training/rounds.py
-        - fdrd/training/saving.py
-        - fdrd/training/study.py
+        - fdrd/training/start.py
+        - fdrd/training/task.py
         - fdrd/training/tuning.py
-        - fdrd/training/untuned.py
+        - fdrd/training/workers.py
+      outs:
+        - models/final_weights
+
+  rival_train:
+    foreach: ${method.rivals}
+    do:
+      desc: Train a rival method in every round.
+      cmd: python -m stages.rival_train ${item}
+      params: [trunk, model.frozen, model.fold_norm, model.closed_form_start, model.width,
+        loss.within_modality, loss.weights.distillation, augment, train, stage1.epochs, stage2.epochs,
+        'rivals.${item}']
+      deps:
+        - data/labels
+        - data/crops
+        - data/trunk.npy
+        - data/untuned/backbone.safetensors
+        - models/backbone.safetensors
+        - fdrd/networks/backbones/${pretrain.backbone}.py
+        - data/rounds.json
+        - fdrd/methods/rivals/${item}.py
+        - stages/rival_train.py
+        - fdrd/alignment/crops.py
+        - fdrd/alignment/faces.py
+        - fdrd/core/arrays.py
+        - fdrd/core/files.py
+        - fdrd/core/manifest.py
+        - fdrd/core/onnx_session.py
+        - fdrd/core/params.py
+        - fdrd/losses
+        - fdrd/model/network.py
+        - fdrd/model/network_files.py
+        - fdrd/model/whitening.py
+        - fdrd/networks/backbone.py
+        - fdrd/networks/expert.py
+        - fdrd/networks/fused.py
+        - fdrd/networks/lightcnn.py
+        - fdrd/networks/onnx_layers.py
+        - fdrd/networks/state.py
+        - fdrd/networks/weights.py
+        - fdrd/protocols/folds.py
+        - fdrd/training/augment.py
+        - fdrd/training/batches.py
+        - fdrd/training/data.py
+        - fdrd/training/device.py
+        - fdrd/training/driver.py
+        - fdrd/training/loop.py
+        - fdrd/training/rival.py
+        - fdrd/training/start.py
+        - fdrd/training/task.py
+        - fdrd/training/tuning.py
+        - fdrd/training/workers.py
+      outs:
+        - models/rival
+
+  rival_embed:
+    foreach: ${method.rivals}
+    do:
+      desc: Each round's features of every picture, from a rival's network.
+      cmd: python -m stages.rival_embed ${item}
+      params: [trunk, post.mirror]
+      deps:
+        - data/labels
+        - data/crops
+        - data/trunk.npy
+        - models/backbone.safetensors
+        - fdrd/networks/backbones/${pretrain.backbone}.py
+        - data/rounds.json
+        - models/rival
+        - fdrd/methods/rivals/${item}.py
+        - stages/rival_embed.py
+        - fdrd/alignment/crops.py
+        - fdrd/alignment/faces.py
+        - fdrd/core/arrays.py
+        - fdrd/core/files.py
+        - fdrd/core/manifest.py
+        - fdrd/core/onnx_session.py
+        - fdrd/core/params.py
+        - fdrd/model/network.py
+        - fdrd/model/network_files.py
+        - fdrd/networks/backbone.py
+        - fdrd/networks/expert.py
+        - fdrd/networks/fused.py
+        - fdrd/networks/lightcnn.py
+        - fdrd/networks/onnx_layers.py
+        - fdrd/networks/state.py
+        - fdrd/networks/weights.py
+        - fdrd/protocols/folds.py
+        - fdrd/training/augment.py
+        - fdrd/training/batches.py
+        - fdrd/training/data.py
+        - fdrd/training/device.py
+        - fdrd/training/embedding.py
+        - fdrd/training/parts.py
+        - fdrd/training/workers.py
+      outs:
+        - data/features
+
+  rival_views:
+    foreach: ${method.rivals}
+    do:
+      desc: A rival's loss curves in the first round.
+      cmd: python -m stages.rival_views ${item}
+      deps:
+        - data/rounds.json
+        - models/rival
+        - stages/rival_views.py
+        - fdrd/alignment/crops.py
+        - fdrd/alignment/faces.py
+        - fdrd/core/arrays.py
+        - fdrd/core/files.py
+        - fdrd/core/manifest.py
+        - fdrd/core/params.py
+        - fdrd/model/network.py
+        - fdrd/model/network_files.py
+        - fdrd/networks/backbone.py
+        - fdrd/networks/expert.py
+        - fdrd/networks/state.py
+        - fdrd/protocols/folds.py
+      outs:
+        - data/views: {persist: true}
+
+  rival_final:
+    foreach: ${method.rivals}
+    do:
+      desc: Train a rival method on the final fold, for the model that is put to work.
+      cmd: python -m stages.rival_final ${item}
+      params: [trunk, model.frozen, model.fold_norm, model.closed_form_start, model.width,
+        loss.within_modality, loss.weights.distillation, augment, train, stage1.epochs, stage2.epochs,
+        'rivals.${item}']
+      deps:
+        - data/labels
+        - data/crops
+        - data/trunk.npy
+        - data/untuned/backbone.safetensors
+        - models/backbone.safetensors
+        - fdrd/networks/backbones/${pretrain.backbone}.py
+        - data/final_fold.json
+        - fdrd/methods/rivals/${item}.py
+        - stages/rival_final.py
+        - fdrd/alignment/crops.py
+        - fdrd/alignment/faces.py
+        - fdrd/core/arrays.py
+        - fdrd/core/files.py
+        - fdrd/core/manifest.py
+        - fdrd/core/onnx_session.py
+        - fdrd/core/params.py
+        - fdrd/losses
+        - fdrd/model/network.py
+        - fdrd/model/network_files.py
+        - fdrd/model/whitening.py
+        - fdrd/networks/backbone.py
+        - fdrd/networks/expert.py
+        - fdrd/networks/fused.py
+        - fdrd/networks/lightcnn.py
+        - fdrd/networks/onnx_layers.py
+        - fdrd/networks/state.py
+        - fdrd/networks/weights.py
+        - fdrd/protocols/folds.py
+        - fdrd/training/augment.py
+        - fdrd/training/batches.py
+        - fdrd/training/data.py
+        - fdrd/training/device.py
+        - fdrd/training/driver.py
+        - fdrd/training/loop.py
+        - fdrd/training/rival.py
+        - fdrd/training/start.py
+        - fdrd/training/task.py
+        - fdrd/training/tuning.py
         - fdrd/training/workers.py
       outs:
         - models/final_weights
 
   evaluate:
-    desc: Score every round, for the model and for the untuned backbone.
+    desc: Score every round, and set the model beside the baselines.
     cmd: python -m stages.evaluate
-    params: [post, evaluate]
+    params: [experts.joined, post, evaluate]
     deps:
       - data/labels
       - data/rounds.json
       - data/untuned
       - data/features
+      - data/baselines.json
       - stages/evaluate.py
-      - fdrd/core
+      - fdrd/alignment/crops.py
+      - fdrd/alignment/faces.py
+      - fdrd/core/arrays.py
+      - fdrd/core/files.py
+      - fdrd/core/manifest.py
+      - fdrd/core/params.py
       - fdrd/evaluation/examples.py
       - fdrd/evaluation/matching.py
       - fdrd/evaluation/metrics.py
       - fdrd/evaluation/rounds.py
-      - fdrd/evaluation/scorer.py
       - fdrd/evaluation/vectors.py
-      - fdrd/evaluation/whitening.py
+      - fdrd/model/adapter.py
+      - fdrd/model/features.py
+      - fdrd/model/scoring.py
+      - fdrd/model/whitening.py
+      - fdrd/networks/expert.py
       - fdrd/protocols/folds.py
-      - fdrd/tracking.py
     outs:
       - data/scores.json
       - data/scored/matches.json
@@ -737,57 +1142,82 @@ stages:
     do:
       desc: Train and score one rival method.
       cmd: python -m stages.compare ${item}
-      params:
-        - trunk
-        - model.frozen
-        - model.fold_norm
-        - model.closed_form_start
-        - model.width
-        - loss.within_modality
-        - loss.weights.distillation
-        - augment
-        - train
-        - stage1.epochs
-        - stage2.epochs
-        - post
-        - evaluate
-        - compare.pixel_rounds
-        - rivals.${item}
+      meta: {method: rivals}
+      params: [trunk, model.frozen, model.fold_norm, model.closed_form_start, model.width,
+        loss.within_modality, loss.weights.distillation, augment, train, stage1.epochs, stage2.epochs,
+        'rivals.${item}', experts.joined, post, evaluate, compare.pixel_rounds]
       deps:
         - data/labels
         - data/crops
+        - data/trunk.npy
         - data/untuned
+        - data/baselines.json
         - models/backbone.safetensors
+        - fdrd/networks/backbones/${pretrain.backbone}.py
         - data/rounds.json
         - fdrd/methods/rivals/${item}.py
         - stages/compare.py
+        - fdrd/alignment
+        - fdrd/bundling/assemble.py
+        - fdrd/bundling/calibration.py
+        - fdrd/bundling/trained.py
+        - fdrd/checking
+        - fdrd/comparison/rerun.py
         - fdrd/comparison/rivals.py
         - fdrd/comparison/rows.py
-        - fdrd/core
+        - fdrd/comparison/variants.py
+        - fdrd/core/arrays.py
+        - fdrd/core/files.py
+        - fdrd/core/manifest.py
+        - fdrd/core/names.py
+        - fdrd/core/onnx_session.py
+        - fdrd/core/outputs.py
+        - fdrd/core/packed.py
+        - fdrd/core/params.py
+        - fdrd/core/weights_used.py
+        - fdrd/datasets
+        - fdrd/decoding
+        - fdrd/evaluation/examples.py
         - fdrd/evaluation/matching.py
         - fdrd/evaluation/metrics.py
         - fdrd/evaluation/rounds.py
-        - fdrd/evaluation/scorer.py
+        - fdrd/evaluation/thresholds.py
         - fdrd/evaluation/vectors.py
-        - fdrd/evaluation/whitening.py
+        - fdrd/inference/bundle.py
         - fdrd/losses
-        - fdrd/networks
-        - fdrd/protocols/folds.py
-        - fdrd/tracking.py
-        - fdrd/training/augment.py
-        - fdrd/training/batches.py
-        - fdrd/training/closed_form.py
-        - fdrd/training/device.py
-        - fdrd/training/features.py
-        - fdrd/training/loop.py
-        - fdrd/training/network.py
-        - fdrd/training/rival.py
-        - fdrd/training/rounds.py
-        - fdrd/training/saving.py
-        - fdrd/training/study.py
-        - fdrd/training/tuning.py
-        - fdrd/training/untuned.py
-        - fdrd/training/workers.py
+        - fdrd/methods/dvg/autoencoder.py
+        - fdrd/methods/dvg/pairs.py
+        - fdrd/methods/dvg/params.py
+        - fdrd/methods/dvg/recogniser.py
+        - fdrd/methods/fdrd/params.py
+        - fdrd/model
+        - fdrd/networks/backbone.py
+        - fdrd/networks/backbones/insightface.py
+        - fdrd/networks/expert.py
+        - fdrd/networks/experts
+        - fdrd/networks/fused.py
+        - fdrd/networks/hub.py
+        - fdrd/networks/joined.py
+        - fdrd/networks/lightcnn.py
+        - fdrd/networks/onnx_layers.py
+        - fdrd/networks/state.py
+        - fdrd/networks/weights.py
+        - fdrd/pretraining
+        - fdrd/protocols
+        - fdrd/training
+        - stages/align.py
+        - stages/baselines.py
+        - stages/check.py
+        - stages/detector.py
+        - stages/download.py
+        - stages/evaluate.py
+        - stages/expert.py
+        - stages/features.py
+        - stages/pretrain.py
+        - stages/rival_embed.py
+        - stages/rival_train.py
+        - stages/split.py
+        - stages/untuned.py
       outs:
         - data/scored/row-${item}.json
       metrics:
@@ -796,49 +1226,76 @@ stages:
   variant:
     foreach: ${compare.variants}
     do:
-      desc: Train and score one variant of FDRD.
+      desc: Score the pipeline with some params changed.
       cmd: python -m stages.variant ${item}
-      params: [trunk, model, loss, augment, train, stage1, stage2, post, evaluate]
+      meta: {method: fdrd}
+      params: [align, pretrain, experts, trunk, model, loss, augment, train, stage1, stage2, post, evaluate]
       deps:
         - data/labels
         - data/crops
+        - data/trunk.npy
         - data/untuned
+        - data/baselines.json
         - models/backbone.safetensors
         - data/rounds.json
-        - models/stage1
         - data/features
         - presets/variants/${item}.yaml
         - stages/variant.py
+        - fdrd/alignment
+        - fdrd/bundling/assemble.py
+        - fdrd/bundling/calibration.py
+        - fdrd/bundling/trained.py
+        - fdrd/checking
+        - fdrd/comparison/rerun.py
         - fdrd/comparison/rows.py
         - fdrd/comparison/variants.py
-        - fdrd/core
+        - fdrd/core/arrays.py
+        - fdrd/core/files.py
+        - fdrd/core/manifest.py
+        - fdrd/core/names.py
+        - fdrd/core/onnx_session.py
+        - fdrd/core/outputs.py
+        - fdrd/core/packed.py
+        - fdrd/core/params.py
+        - fdrd/core/weights_used.py
+        - fdrd/datasets
+        - fdrd/decoding
+        - fdrd/evaluation/examples.py
         - fdrd/evaluation/matching.py
         - fdrd/evaluation/metrics.py
         - fdrd/evaluation/rounds.py
-        - fdrd/evaluation/scorer.py
+        - fdrd/evaluation/thresholds.py
         - fdrd/evaluation/vectors.py
-        - fdrd/evaluation/whitening.py
+        - fdrd/inference/bundle.py
         - fdrd/losses
+        - fdrd/methods/dvg/autoencoder.py
+        - fdrd/methods/dvg/pairs.py
+        - fdrd/methods/dvg/params.py
+        - fdrd/methods/dvg/recogniser.py
         - fdrd/methods/fdrd/modules.py
         - fdrd/methods/fdrd/objective.py
         - fdrd/methods/fdrd/params.py
         - fdrd/methods/fdrd/phases.py
+        - fdrd/methods/rivals
+        - fdrd/model
         - fdrd/networks
-        - fdrd/protocols/folds.py
-        - fdrd/tracking.py
-        - fdrd/training/augment.py
-        - fdrd/training/batches.py
-        - fdrd/training/closed_form.py
-        - fdrd/training/device.py
-        - fdrd/training/features.py
-        - fdrd/training/loop.py
-        - fdrd/training/network.py
-        - fdrd/training/rounds.py
-        - fdrd/training/saving.py
-        - fdrd/training/study.py
-        - fdrd/training/tuning.py
-        - fdrd/training/untuned.py
-        - fdrd/training/workers.py
+        - fdrd/pretraining
+        - fdrd/protocols
+        - fdrd/training
+        - stages/align.py
+        - stages/baselines.py
+        - stages/check.py
+        - stages/detector.py
+        - stages/download.py
+        - stages/embed.py
+        - stages/evaluate.py
+        - stages/expert.py
+        - stages/features.py
+        - stages/pretrain.py
+        - stages/split.py
+        - stages/stage1.py
+        - stages/stage2.py
+        - stages/untuned.py
       outs:
         - data/scored/row-${item}.json
       metrics:
@@ -853,24 +1310,28 @@ stages:
       deps:
         - data/checked.json
         - data/labels
-        - data/untuned
         - data/rounds.json
+        - data/baselines.json
         - ${compare.external_folder}/${item}
         - ${compare.external_folder}/splits.json
         - stages/external.py
+        - fdrd/alignment/crops.py
+        - fdrd/alignment/faces.py
         - fdrd/comparison/exchange.py
         - fdrd/comparison/rows.py
-        - fdrd/core
+        - fdrd/core/arrays.py
+        - fdrd/core/files.py
+        - fdrd/core/manifest.py
+        - fdrd/core/params.py
         - fdrd/evaluation/matching.py
         - fdrd/evaluation/metrics.py
         - fdrd/evaluation/rounds.py
-        - fdrd/evaluation/scorer.py
         - fdrd/evaluation/vectors.py
-        - fdrd/evaluation/whitening.py
+        - fdrd/model/adapter.py
+        - fdrd/model/scoring.py
+        - fdrd/model/whitening.py
+        - fdrd/networks/expert.py
         - fdrd/protocols/folds.py
-        - fdrd/tracking.py
-        - fdrd/training/rounds.py
-        - fdrd/training/workers.py
       outs:
         - data/scored/row-${item}.json
       metrics:
@@ -879,19 +1340,9 @@ stages:
   report:
     desc: One page about the run and the rows beside it, with its tables and charts as files.
     cmd: python -m stages.report
-    params:
-      - method
-      - data.subset
-      - data.most_pictures
-      - split.protocol
-      - split.official
-      - trunk
-      - stage1.epochs
-      - stage2.epochs
-      - dvg_train.steps
-      - compare.methods
-      - compare.variants
-      - compare.external
+    params: [method, data.subset, data.most_pictures, split.protocol, split.official, experts.joined,
+      trunk, stage1.epochs, stage2.epochs, dvg_train.steps, compare.methods, compare.variants,
+      compare.external]
     deps:
       - data/labels
       - data/crops
@@ -903,7 +1354,10 @@ stages:
       - metrics/align.json
       - fdrd/reporting/page.html
       - stages/report.py
-      - fdrd/core
+      - fdrd/core/arrays.py
+      - fdrd/core/files.py
+      - fdrd/core/manifest.py
+      - fdrd/core/params.py
       - fdrd/evaluation/metrics.py
       - fdrd/evaluation/statistics.py
       - fdrd/evaluation/vectors.py
@@ -919,23 +1373,27 @@ stages:
   bundle:
     desc: Export the final model, with its thresholds and card.
     cmd: python -m stages.bundle
-    params: [method, trunk, model, post, evaluate]
+    params: [experts.joined, trunk, post, evaluate, bundle]
     deps:
       - data/labels
       - data/crops
+      - data/trunk.npy
       - data/untuned
       - models/backbone.safetensors
+      - fdrd/networks/backbones/${pretrain.backbone}.py
       - data/final_fold.json
       - models/detector
       - models/final_weights
       - metrics/pretrain.json
       - metrics/summary.json
+      - fdrd/methods
       - stages/bundle.py
       - fdrd/alignment/aligner.py
+      - fdrd/alignment/crops.py
       - fdrd/alignment/detector.py
       - fdrd/alignment/faces.py
       - fdrd/alignment/foreground.py
-      - fdrd/alignment/images.py
+      - fdrd/alignment/install.py
       - fdrd/alignment/mtcnn.py
       - fdrd/alignment/orientation.py
       - fdrd/alignment/retinaface.py
@@ -943,34 +1401,39 @@ stages:
       - fdrd/alignment/search.py
       - fdrd/alignment/shading.py
       - fdrd/bundling/assemble.py
-      - fdrd/bundling/embedder.py
+      - fdrd/bundling/calibration.py
       - fdrd/bundling/trained.py
-      - fdrd/core
-      - fdrd/decoding
+      - fdrd/core/arrays.py
+      - fdrd/core/files.py
+      - fdrd/core/manifest.py
+      - fdrd/core/onnx_session.py
+      - fdrd/core/outputs.py
+      - fdrd/core/params.py
       - fdrd/evaluation/matching.py
       - fdrd/evaluation/metrics.py
       - fdrd/evaluation/rounds.py
       - fdrd/evaluation/thresholds.py
       - fdrd/evaluation/vectors.py
-      - fdrd/evaluation/whitening.py
       - fdrd/inference/bundle.py
-      - fdrd/losses/identity.py
-      - fdrd/methods/fdrd/modules.py
-      - fdrd/methods/fdrd/params.py
-      - fdrd/networks
-      - fdrd/pretraining/published.py
+      - fdrd/model
+      - fdrd/networks/backbone.py
+      - fdrd/networks/backbones/insightface.py
+      - fdrd/networks/expert.py
+      - fdrd/networks/experts
+      - fdrd/networks/fused.py
+      - fdrd/networks/hub.py
+      - fdrd/networks/joined.py
+      - fdrd/networks/lightcnn.py
+      - fdrd/networks/onnx_layers.py
+      - fdrd/networks/state.py
+      - fdrd/networks/weights.py
       - fdrd/protocols/folds.py
       - fdrd/training/augment.py
       - fdrd/training/batches.py
-      - fdrd/training/closed_form.py
+      - fdrd/training/data.py
       - fdrd/training/device.py
-      - fdrd/training/features.py
-      - fdrd/training/loop.py
-      - fdrd/training/network.py
-      - fdrd/training/saving.py
-      - fdrd/training/study.py
-      - fdrd/training/tuning.py
-      - fdrd/training/untuned.py
+      - fdrd/training/embedding.py
+      - fdrd/training/parts.py
       - fdrd/training/workers.py
     outs:
       - models/final: {persist: true}

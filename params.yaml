@@ -1,9 +1,10 @@
 # `fdrd preset NAME...` rewrites this file; `fdrd preset` lists the names.
 # A path of presets/auto means the default. Other paths should be absolute.
 
-method:  # exactly one list has its item. `fdrd preset dvg` swaps them
+method:  # exactly one list has an item. `fdrd preset dvg` swaps them
   fdrd: [fdrd]
   dvg: []
+  rivals: []  # a name under `rivals`, such as closed_form
 
 data:
   name: demo  # a file in fdrd/datasets/sets, such as cavi or folder
@@ -20,8 +21,9 @@ align:
   detector: foreground  # scrfd, retinaface, mtcnn, landmarks, or the demo's foreground
   weights: presets/auto  # an SCRFD or RetinaFace .onnx file. The default fetches the detector's own
   landmarks: presets/auto  # for that detector: a file of them. The default is the data set's own
-  size: 64  # of a crop, in pixels
+  size: 64  # of the backbone's crop, in pixels
   margin: 0.16  # added to each side of the detector's box
+  template: false  # crop by five landmarks instead, as the insightface backbone needs
 
 split:
   protocol: unpaired  # the paper's; or paired: people train in both modalities, and others are tested
@@ -35,9 +37,9 @@ split:
   verify: people  # score probes against people, or against single pictures
 
 pretrain:
-  backbone: tiny  # inception_resnet_v1, lightcnn9, lightcnn29v2, or the demo's tiny
+  backbone: tiny  # inception_resnet_v1, insightface, lightcnn9, lightcnn29v2, or the demo's tiny
   mode: demo  # load weights, train on source, or demo: train on drawn photos
-  weights: presets/auto  # load: a .safetensors or .pt file. The default fetches CASIA-WebFace's
+  weights: presets/auto  # load: a .safetensors, .pt or .onnx file. The default fetches the makers'
   source: presets/auto  # train: identity folders, or a folder with insightface's train.rec
   pairs: presets/auto  # train: a folder with LFW's pairs.txt and pictures, to verify on
   epochs: 6
@@ -48,6 +50,12 @@ pretrain:
   augment:
     warp: 0.01
     colour: 0.05
+
+experts:  # frozen networks whose features join the backbone's
+  joined: [gradients]  # files in fdrd/networks/experts: w600k_mbf, siglip2, buffalo_l, or one of the three below
+  onnx: presets/auto  # a recogniser in InsightFace's convention
+  timm: timm/resnet50.a1_in1k  # on Hugging Face, as owner/name or owner/name@revision
+  transformers: facebook/dinov2-small
 
 trunk:
   cached: 0  # leading backbone blocks that are frozen and computed once. Leaves only mirroring of `augment`
@@ -103,26 +111,40 @@ stage2:
   lr: 0.01
   lambda: 1
 
-post:  # fitted on training pictures, after training
+post:  # the adapter: fitted on training pictures, with no gradient step
   mirror: true  # average a picture's features with its mirror image's
   centre: true  # subtract each modality's mean
   whiten: true  # by the within-person covariance
+  weight: 1  # of the backbone among the experts. This and the next three are the backbone's
   shrinkage: 1  # mean eigenvalues added to that covariance
   detail: 0.8  # the weight of features from a middle block, joined to the identity features
   detail_shrinkage: 0.3
-  width: 768  # principal directions kept of the two together; 0, or too few pictures, keeps all
+  width: 768  # principal directions kept of all together; 0, or too few pictures, keeps all
+  experts:  # the same four for each frozen expert
+    w600k_mbf: {weight: 1.4, shrinkage: 1, detail: 0, detail_shrinkage: 0.3}
+    siglip2: {weight: 1, shrinkage: 1, detail: 0, detail_shrinkage: 0.3}
+    buffalo_l: {weight: 1.4, shrinkage: 1, detail: 0, detail_shrinkage: 0.3}
+    onnx: {weight: 1.4, shrinkage: 1, detail: 0, detail_shrinkage: 0.3}
+    timm: {weight: 0.5, shrinkage: 1}
+    transformers: {weight: 0.5, shrinkage: 1}
+    gradients: {weight: 0.5, shrinkage: 1}
 
 evaluate:
   centres: 3  # k-means centres for each person in a gallery
 
+bundle:
+  tuned_from: 0  # with fewer training pictures than this, the closed form is bundled in place of the tuned model
+
 compare:  # each item is a stage of its own, and a row in the report
   methods: []  # names under `rivals`
-  variants: []  # files in presets/variants: FDRD with some params changed
+  variants: []  # files in presets/variants: the pipeline with some params changed
   external: []  # folders of your own features, inside external_folder
   external_folder: presets/auto  # as `fdrd exchange` wrote it
   pixel_rounds: 99  # the most rounds for a method that cannot use a cached trunk
 
 rivals:  # each trains for stage1.epochs + stage2.epochs
+  closed_form:  # it takes no step
+    lr: 0
   center_loss:
     lr: 0.001
     weight: 0.008

@@ -20,7 +20,7 @@ from PIL import Image, ImageOps
 
 from fdrd.alignment.aligner import Aligner
 from fdrd.alignment.faces import Face, turn
-from fdrd.alignment.images import Pixels
+from fdrd.core.arrays import Pixels
 from fdrd.alignment.install import AlignParams, install_detector
 from fdrd.core.files import write_json
 from fdrd.core.machine import describe_cpu

@@ -18,16 +18,16 @@ from fdrd.protocols.drawn import SplitParams, drawn_rounds
 from fdrd.training.batches import Batch
 from fdrd.training.device import Device
 from fdrd.training.loop import Trainer
-from fdrd.training.study import Study
+from fdrd.training.data import TrainingData
 
 SAMPLED = 1024 if PLACE.type == "cuda" else 32
 
 
 def _trainer(device: Device, fused: bool) -> Trainer:
-    study = Study.open(0, device)
-    (fold,) = drawn_rounds(study.manifest, SplitParams(protocol="paired", rounds=1, seed=0, only=[]))
+    data = TrainingData.open(0, device)
+    (fold,) = drawn_rounds(data.manifest, SplitParams(protocol="paired", rounds=1, seed=0, only=[]))
     params = GeneratorParams.parse(read_params()).model_copy(update={"warm_up": 0})
-    return generator_trainer(study, fold, params, 0, fused)
+    return generator_trainer(data, fold, params, 0, fused)
 
 
 def _as_usual(module: nn.Module) -> None:
@@ -52,7 +52,7 @@ def train() -> float:
 def train_baseline() -> float:
     """The same model and losses, on one batch that is already in memory."""
     trainer = _trainer(Device(PLACE, torch.float32), fused=False)
-    _as_usual(method := trainer.method)
+    _as_usual(method := trainer.objective)
     drawn, optimiser = trainer.batch(0, 0), torch.optim.Adam(method.parameters(), 2e-4)
 
     def step() -> None:

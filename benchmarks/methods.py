@@ -17,7 +17,7 @@ from fdrd.training.study import Study
 
 def _seconds(trainer: Trainer) -> float:
     """Of the last step, by which every term is in use."""
-    trainer.method.train()
+    trainer.objective.train()
     return round(1 / rate(1, lambda: trainer.step(trainer.plan.epochs * trainer.plan.steps - 1), 1, 3), 3)
 
 

@@ -9,7 +9,8 @@ if TYPE_CHECKING:
 
 __all__ = ["Recognizer", "UserError"]
 
-# Both libraries report usage by default, and read these variables when first imported.
+# These libraries report usage by default, and read these variables when first imported.
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 

@@ -18,7 +18,7 @@ from fdrd.core.errors import UserError, reported
 from fdrd.core.files import remove, write_bytes
 from fdrd.core.graph import project_root, state_folder
 from fdrd.core.params import flatten
-from fdrd.core.stage import RANK, Stage, git_commit
+from fdrd.core.stage import RANK, ROW, Stage, git_commit
 
 ATTEMPT = "fdrd.attempt"  # shared by a stage's runs, and kept when the stage is resumed
 
@@ -96,6 +96,9 @@ class Tracker:
 
     def __init__(self, stage: Stage, dataset: str) -> None:
         self._stage, self._dataset, self._commit = stage, dataset, git_commit()
+        # A row of a comparison runs the usual stages again, and their runs go by its name.
+        self._row = os.environ.get(ROW)
+        self._name = f"{self._row} {stage.name}" if self._row else stage.name
         self._attempt_file = stage.scratch / "attempt"
         self._store = Store()
         self._client = self._store.client
@@ -114,7 +117,7 @@ class Tracker:
         try:
             with FileLock(f"{marker}.lock"):
                 marker.touch()
-                with self._run(self._stage.name, {}) as run:
+                with self._run(self._name, {}) as run:
                     yield run
                 marker.unlink()
         except KeyboardInterrupt:  # it may have come while a run was being opened or closed
@@ -123,7 +126,7 @@ class Tracker:
 
     @contextmanager
     def child(self, name: str) -> Iterator[Run]:
-        (parent,) = self._store.search(self._attempt_file.read_text(), f"run_name = '{self._stage.name}'")
+        (parent,) = self._store.search(self._attempt_file.read_text(), f"run_name = '{self._name}'")
         with self._run(name, {"mlflow.parentRunId": parent}) as run:
             yield run
 
@@ -135,7 +138,7 @@ class Tracker:
                 run = earlier[0]
                 self._client.update_run(run, "RUNNING")
             else:
-                tags = tags | {ATTEMPT: attempt, "stage": self._stage.name, "dataset": self._dataset}
+                tags = tags | {ATTEMPT: attempt, "stage": self._row or self._name, "dataset": self._dataset}
                 tags |= {"mlflow.source.git.commit": self._commit, "hardware": self._stage.hardware}
                 run = self._client.create_run(self._store.experiment, tags=tags, run_name=name).info.run_id
             self._log_params(run, flatten(self._stage.params))

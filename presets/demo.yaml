@@ -1,7 +1,10 @@
-# Drawn faces and a small backbone. Runs offline, in minutes.
+# Drawn faces and two small experts. Runs offline, in minutes.
 data: {name: demo}
 align: {detector: foreground, size: 64}
 pretrain: {backbone: tiny, mode: demo}
+experts: {joined: [gradients]}
+trunk: {cached: 0}
+bundle: {tuned_from: 0}
 model: {frozen: 0, width: 64, hidden: 32, latent: 16}
 loss: {scale: 16}
 augment: {warp: 0.02, colour: 0.3}

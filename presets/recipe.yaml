@@ -1,5 +1,5 @@
 # What every preset starts from: the recipe for real faces. params.yaml says what each param means.
-method: {fdrd: [fdrd], dvg: []}
+method: {fdrd: [fdrd], dvg: [], rivals: []}
 data:
   source: presets/auto
   test_name: none
@@ -9,7 +9,7 @@ data:
   most_pictures: 0
   demo_people: 40
   demo_pictures: 8
-align: {detector: retinaface, weights: presets/auto, landmarks: presets/auto, size: 160, margin: 0.16}
+align: {detector: retinaface, weights: presets/auto, landmarks: presets/auto, size: 160, margin: 0.16, template: false}
 split:
   protocol: unpaired
   official: none
@@ -32,6 +32,11 @@ pretrain:
   shards: 2
   seed: 0
   augment: {warp: 0.01, colour: 0.05}
+experts:
+  joined: [w600k_mbf, siglip2]
+  onnx: presets/auto
+  timm: timm/resnet50.a1_in1k
+  transformers: facebook/dinov2-small
 trunk: {cached: 0}
 model:
   structure: drd
@@ -66,8 +71,25 @@ augment: {warp: 0.04, colour: 0.2}
 train: {batch: 32, seed: 0, schedule: cosine, relative_steps: true}
 stage1: {epochs: 2, lr: 0.012, lambda: 1}
 stage2: {epochs: 1, lr: 0.006, lambda: 1}
-post: {mirror: true, centre: true, whiten: true, shrinkage: 5, detail: 0.8, detail_shrinkage: 0.3, width: 768}
+post:
+  mirror: true
+  centre: true
+  whiten: true
+  weight: 1
+  shrinkage: 5
+  detail: 0.8
+  detail_shrinkage: 0.3
+  width: 768
+  experts:
+    w600k_mbf: {weight: 1.4, shrinkage: 1, detail: 0, detail_shrinkage: 0.3}
+    siglip2: {weight: 1, shrinkage: 1, detail: 0, detail_shrinkage: 0.3}
+    buffalo_l: {weight: 1.4, shrinkage: 1, detail: 0, detail_shrinkage: 0.3}
+    onnx: {weight: 1.4, shrinkage: 1, detail: 0, detail_shrinkage: 0.3}
+    timm: {weight: 0.5, shrinkage: 1}
+    transformers: {weight: 0.5, shrinkage: 1}
+    gradients: {weight: 0.5, shrinkage: 1}
 evaluate: {centres: 3}
+bundle: {tuned_from: 0}
 compare: {methods: [], variants: [], external: [], external_folder: presets/auto, pixel_rounds: 99}
 dvg_generator:
   size: 128

@@ -8,11 +8,10 @@ import numpy as np
 
 from fdrd.alignment.batch import align_all
 from fdrd.alignment.faces import Face
-from fdrd.alignment.images import Pixels
 from fdrd.alignment.landmarks import read_landmarks
 from fdrd.alignment.sheets import contact_sheet, save_sheet
 from fdrd.core import layout
-from fdrd.core.arrays import RowFile, write_rows
+from fdrd.core.arrays import Pixels, RowFile, write_rows
 from fdrd.core.errors import UserError
 from fdrd.core.files import read_json, write_json
 from fdrd.core.manifest import Manifest
@@ -29,7 +28,7 @@ def given_faces(stage: Stage, manifest: Manifest) -> dict[int, Face]:
     file, given = stage.params["align"]["landmarks"], {}
     if stage.params["align"]["detector"] == "landmarks":
         shipped = read_json(layout.LABELS / "faces.json")
-        given = {path: Face(tuple(x["box"]), x["score"], x["roll"]) for path, x in shipped.items()}
+        given = {path: Face.from_json(x) for path, x in shipped.items()}
         given |= read_landmarks(Path(file), manifest.paths) if file != AUTO else {}
         if not given:
             raise UserError("this data set ships no landmarks. Name a file of them in align.landmarks.")

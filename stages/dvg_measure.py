@@ -8,20 +8,19 @@ from fdrd.core.files import write_json
 from fdrd.core.stage import Stage, run
 from fdrd.methods.dvg.measures import measure
 from fdrd.methods.dvg.pairs import Pairs
+from fdrd.model.network_files import saved_losses
 from fdrd.protocols.folds import load_folds
 from fdrd.tracking import Tracker
-from fdrd.training.device import Device
-from fdrd.training.saving import saved_losses, weights_file
-from fdrd.training.study import Study
+from fdrd.training.data import TrainingData
 
 
 def dvg_measure(stage: Stage) -> None:
-    study, folds, views = Study.open(0, Device.best()), load_folds(layout.ROUNDS), stage.out(layout.VIEWS)
-    stage.hardware, rounds = study.device.describe(), []
-    tracker = Tracker(stage, study.manifest.dataset)
+    data, folds, views = TrainingData.of(stage.params), load_folds(layout.ROUNDS), stage.out(layout.VIEWS)
+    stage.hardware, rounds = data.device.describe(), []
+    tracker = Tracker(stage, data.manifest.dataset)
     with tracker.parent():
         for fold in folds:
-            figures, sheet = measure(study, fold, Pairs(layout.GENERATED / fold.name))
+            figures, sheet = measure(data, fold, Pairs(layout.GENERATED / fold.name))
             save_sheet(sheet, file := views / f"samples-{fold.name}.jpg")
             rounds.append(figures)
             with tracker.child(fold.name) as child:
@@ -31,9 +30,7 @@ def dvg_measure(stage: Stage) -> None:
     write_json(stage.out(layout.METRICS / "generator.json"), means)
     write_json(views / "generator.json", means)
     trained = {"generator": layout.GENERATOR, "recogniser": layout.RECOGNISER}
-    write_json(
-        views / "losses.json", {name: saved_losses(weights_file(x, folds[0])) for name, x in trained.items()}
-    )
+    write_json(views / "losses.json", {name: saved_losses(x, folds[0].name) for name, x in trained.items()})
 
 
 if __name__ == "__main__":

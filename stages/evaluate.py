@@ -1,54 +1,51 @@
-"""Score every round, for the model and for the untuned backbone."""
+"""Score every round, and set the model beside the baselines."""
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
+from safetensors.torch import load_file
 
 from fdrd.core import layout
 from fdrd.core.files import write_json
+from fdrd.core.manifest import Manifest
 from fdrd.core.params import flatten
 from fdrd.core.progress import progress, say
 from fdrd.core.stage import Stage, run
 from fdrd.evaluation.examples import examples
-from fdrd.evaluation.rounds import FIGURES, FoldScores, summarise_rows
-from fdrd.evaluation.scorer import Scorer
-from fdrd.protocols.folds import load_folds
+from fdrd.evaluation.rounds import FIGURES, FoldScores, rank1_lines, summarise_rows
+from fdrd.model.adapter import BACKBONE
+from fdrd.model.features import merged, untuned_features
+from fdrd.model.scoring import Scorer
+from fdrd.protocols.folds import tested_folds
 from fdrd.tracking import Tracker
 
 
 def evaluate(stage: Stage) -> None:
-    scorer = Scorer(stage.params)
-    manifest, directions = scorer.manifest, scorer.directions
-    folds = [fold for fold in load_folds(layout.ROUNDS) if fold.probe]
-    scores: dict[str, dict[str, FoldScores]] = {}  # round -> row -> direction -> figure
-    matches = {}
+    manifest, folds = Manifest.load(layout.LABELS), tested_folds(layout.ROUNDS)
+    scorer, scored, matches = Scorer(stage.params, manifest), {}, {}
+    mirror, directions = scorer.post.mirror, scorer.directions
+    untuned = untuned_features(stage.params["experts"]["joined"], mirror)
     with progress("evaluate", len(folds), "rounds") as bar:
         for fold in folds:
-            features = scorer.processed(scorer.parts(np.load(layout.FEATURES / f"{fold.name}.npy")), fold)
-            scores[fold.name] = scorer.round(features, fold)
+            tuned = merged(BACKBONE, load_file(layout.FEATURES / f"{fold.name}.safetensors"), mirror)
+            features = scorer.adapted(untuned | tuned, fold)
+            scored[fold.name] = scorer.score(features, fold)
             if fold is folds[0]:
                 matches = {
                     x.name: examples(features, x, manifest, scorer.centres) for x in fold.trials(manifest)
                 }
             bar.update()
 
+    write_json(stage.out(layout.SCORES), record := scorer.record(scored, folds))
+    scores = record["rounds"]  # round -> row -> direction -> figure
     summary = {"dataset": manifest.dataset, **summarise_rows(scores, directions)}
     write_json(stage.out(layout.SUMMARY), summary)
-    write_json(stage.out(layout.SCORES), scorer.record(scores, folds))
     write_json(stage.out(layout.SCORED / "matches.json"), matches)
     cmc_table(scores, directions).assign(dataset=manifest.dataset).to_csv(
         stage.out(layout.METRICS / "cmc.csv"), index=False, lineterminator="\n"
     )
     track(stage, summary, scores)
-    say(f"{manifest.dataset}: Rank-1 in percent, mean of {len(folds)} rounds")
-    table = {"model": summary, "closed form": summary["closed_form"], "untuned": summary["untuned"]}
-    columns = {
-        way: {row: str(x[way]["rank1"]) for row, x in table.items()}
-        | {"probes a round": str(summary[way]["probes"])}
-        for way in directions
-    }
-    say(*pd.DataFrame(columns).to_string().splitlines())
+    say(*rank1_lines(scores, directions))
 
 
 def cmc_table(scores: dict[str, dict[str, FoldScores]], directions: list[str]) -> pd.DataFrame:

@@ -2,22 +2,37 @@
 
 from pathlib import Path
 
+import torch
+
 from fdrd.comparison.exchange import read_features, returned_folds
-from fdrd.comparison.rows import tested_folds, write_row
+from fdrd.comparison.rows import compared_folds, write_row
+from fdrd.core import layout
+from fdrd.core.manifest import Manifest
+from fdrd.core.params import assigned
 from fdrd.core.stage import Stage, run
-from fdrd.evaluation.scorer import Scorer
-from fdrd.evaluation.vectors import Floats
-from fdrd.protocols.folds import Fold
-from fdrd.tracking import Run
+from fdrd.model.adapter import BACKBONE
+from fdrd.model.scoring import Scorer
+from fdrd.tracking import Tracker
 
 
 def external(stage: Stage) -> None:
-    scorer, folder = Scorer(stage.params), Path(stage.params["compare"]["external_folder"])
-
-    def parts(fold: Fold, tracked: Run) -> list[Floats]:
-        return [read_features(folder / stage.item / f"{fold.name}.npy", len(scorer.manifest))]
-
-    write_row(stage, scorer, returned_folds(folder, stage.item, scorer.manifest, tested_folds()), parts)
+    manifest, folder = Manifest.load(layout.LABELS), Path(stage.params["compare"]["external_folder"])
+    params = assigned(stage.params, {"post.weight": 1})  # they stand alone, in the backbone's place
+    scorer, folds, scored = (
+        Scorer(params, manifest),
+        returned_folds(folder, stage.item, manifest, compared_folds()),
+        {},
+    )
+    tracker = Tracker(stage, manifest.dataset)
+    with tracker.parent():
+        for fold in folds:
+            features = torch.from_numpy(
+                read_features(folder / stage.item / f"{fold.name}.npy", len(manifest))
+            )
+            scored[fold.name] = scorer.score(scorer.adapted({f"{BACKBONE}/identity": features}, fold), fold)
+            with tracker.child(fold.name) as child:
+                child.log({f"{way}/rank1": x["rank1"] for way, x in scored[fold.name].items()})
+    write_row(stage, scorer.record(scored, folds))
 
 
 if __name__ == "__main__":

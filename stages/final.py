@@ -2,12 +2,13 @@
 
 from fdrd.core import layout
 from fdrd.core.stage import Stage, run
-from fdrd.methods.fdrd.phases import train_folds
+from fdrd.methods.fdrd.phases import phase
+from fdrd.training.driver import drive
 
 
 def final(stage: Stage) -> None:
     between = stage.scratch / "stage1"
-    train_folds(stage, layout.FINAL_FOLD, [(1, None, between), (2, between, stage.out(layout.FINAL_WEIGHTS))])
+    drive(stage, layout.FINAL_FOLD, phase(1, between), phase(2, stage.out(layout.FINAL_WEIGHTS), between))
 
 
 if __name__ == "__main__":

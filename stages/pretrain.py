@@ -8,16 +8,15 @@ import numpy as np
 
 from fdrd.core import layout
 from fdrd.core.errors import UserError
-from fdrd.core.files import sha256, write_json
+from fdrd.core.files import write_json
 from fdrd.core.progress import say
 from fdrd.core.stage import RANK, Stage, run
 from fdrd.networks.backbone import Backbone
-from fdrd.networks.weights import save_backbone
+from fdrd.networks.weights import pretrained, save_backbone
 from fdrd.pretraining import demo
 from fdrd.pretraining.corpus import Files, open_corpus
 from fdrd.pretraining.pairs import pair_accuracy, read_pairs
 from fdrd.pretraining.params import PretrainParams
-from fdrd.pretraining.published import load_pretrained
 from fdrd.pretraining.stream import Stream, save_places
 from fdrd.pretraining.training import embed_stream, pretrain
 from fdrd.tracking import Run, Tracker
@@ -33,8 +32,8 @@ def main(stage: Stage) -> None:
         if params.mode != "load":
             backbone = train(stage, params, device, tracked, report)
         elif not RANK:
-            backbone, file = load_pretrained(params.backbone, params.weights)
-            report["weights_sha256"] = sha256(file)
+            backbone = pretrained(params.backbone, params.weights)
+            report["weights_sha256"] = backbone.sha256
         if not RANK:
             save_backbone(stage.out(layout.BACKBONE), backbone, params.backbone)
             write_json(stage.out(layout.METRICS / "pretrain.json"), report)

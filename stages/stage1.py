@@ -2,11 +2,12 @@
 
 from fdrd.core import layout
 from fdrd.core.stage import Stage, run
-from fdrd.methods.fdrd.phases import train_folds
+from fdrd.methods.fdrd.phases import phase
+from fdrd.training.driver import drive
 
 
 def stage1(stage: Stage) -> None:
-    train_folds(stage, layout.ROUNDS, [(1, None, stage.out(layout.STAGE1))])
+    drive(stage, layout.ROUNDS, phase(1, stage.out(layout.STAGE1)))
 
 
 if __name__ == "__main__":

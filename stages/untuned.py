@@ -1,19 +1,38 @@
-"""Run the pretrained backbone over every crop, once for all rounds."""
+"""Run the pretrained backbone over every crop, once for all rounds and rows."""
+
+import torch
 
 from fdrd.core import layout
-from fdrd.core.stage import Stage, run
-from fdrd.networks.weights import load_backbone
-from fdrd.training.batches import Crops
-from fdrd.training.device import Device
-from fdrd.training.untuned import TrunkParams, write_untuned
+from fdrd.core.arrays import write_rows
+from fdrd.core.manifest import Rows
+from fdrd.core.stage import RANK, Stage, run
+from fdrd.model.network import Untuned
+from fdrd.networks.expert import Features, by_view
+from fdrd.networks.state import save_tensors
+from fdrd.training.data import TrainingData
+from fdrd.training.parts import Parts
 
 
 def untuned(stage: Stage) -> None:
-    params, device = TrunkParams.parse(stage.params), Device.best()
-    stage.hardware = device.describe()
-    crops = Crops(layout.CROPS / "crops.npy", device)
-    write_untuned(stage.out(layout.UNTUNED), load_backbone(layout.BACKBONE), crops, params.cached)
+    data = TrainingData.of(stage.params)
+    network, count = (
+        Untuned(data.backbone, data.size, cached=data.cached).to(data.device.place),
+        len(data.crops.rows),
+    )
+
+    def extractor(rows: Rows) -> Features:
+        frozen, early = network.run_trunk(data.crops.views(rows, mirror=True), done=0)
+        features = early | network(frozen, lambda _: torch.zeros(len(frozen)))
+        trunk = frozen.permute(0, 2, 3, 1) if data.cached else frozen[:, :0]
+        return by_view(
+            {"trunk": trunk} | {f"features/{name}": x for name, x in features.items()}, mirror=True
+        )
+
+    parts = Parts(stage, count, extractor, data.device)
+    if not RANK:
+        save_tensors(stage.out(layout.UNTUNED / "backbone.safetensors"), parts.joined("features/"))
+        write_rows(stage.out(layout.TRUNK), count, (block.numpy() for block in parts.blocks("trunk")))
 
 
 if __name__ == "__main__":
-    run("untuned", untuned)
+    run("untuned", untuned, resumable=True)

@@ -5,21 +5,19 @@ import numpy as np
 from fdrd.core import layout
 from fdrd.core.files import write_json
 from fdrd.core.stage import Stage, run
-from fdrd.methods.fdrd.clouds import clouds
-from fdrd.methods.fdrd.params import Recipe
+from fdrd.methods.fdrd.inspection import tsne_features
+from fdrd.model.network_files import saved_losses, weights_file
 from fdrd.protocols.folds import load_folds
-from fdrd.training.device import Device
-from fdrd.training.saving import saved_losses, weights_file
-from fdrd.training.study import Study
+from fdrd.training.data import TrainingData
 
 
 def views(stage: Stage) -> None:
-    recipe, fold, folder = Recipe.parse(stage.params), load_folds(layout.ROUNDS)[0], stage.out(layout.VIEWS)
-    weights = [weights_file(trained, fold) for trained in (layout.STAGE1, layout.STAGE2)]
-    study = Study.open(recipe.trunk.cached, Device.best())
-    for name, features in clouds(study, fold, recipe, weights, stage.params["stage1"]["lambda"]).items():
-        np.save(folder / f"{name}.npy", features)
-    write_json(folder / "losses.json", {f"stage {n}": saved_losses(x) for n, x in enumerate(weights, 1)})
+    fold, folder = load_folds(layout.ROUNDS)[0], stage.out(layout.VIEWS)
+    trained = {"stage 1": layout.STAGE1, "stage 2": layout.STAGE2}
+    weights = [weights_file(x, fold.name) for x in trained.values()]
+    for name, features in tsne_features(TrainingData.of(stage.params), fold, stage.params, weights).items():
+        np.save(folder / f"{name}.npy", features.numpy())
+    write_json(folder / "losses.json", {name: saved_losses(x, fold.name) for name, x in trained.items()})
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -13,33 +14,66 @@ FILE = ROOT / "dvc.yaml"
 _SOURCES = re.compile(r"^( +)- stages/(\w+)\.py\n(?:\1- .*\n)*", re.MULTILINE)
 
 
+# These run a stage, record it, word its errors, or fetch a file that is held to a hash. No edit to them
+# can change what a stage writes, so none reruns anything but `check`.
+_CORE = "downloads errors graph layout machine ownership plugins progress stage threads weight_files"
+PLUMBING = {"fdrd/tracking.py", *(f"fdrd/core/{name}.py" for name in _CORE.split())}
+
+
 def written(text: str) -> str:
+    stages = {
+        name: entry.get("do", entry) | {"foreach": entry.get("foreach", "")}
+        for name, entry in yaml.safe_load(text)["stages"].items()
+    }
+
     def lines(found: re.Match[str]) -> str:
-        return "".join(f"{found[1]}- {path}\n" for path in _listed(found[2], text))
+        return "".join(f"{found[1]}- {path}\n" for path in _listed(found[2], stages))
 
     return _SOURCES.sub(lines, text)
 
 
-def _listed(name: str, text: str) -> list[str]:
-    stages = {name: entry.get("do", entry) for name, entry in yaml.safe_load(text)["stages"].items()}
+def _listed(name: str, stages: dict[str, Any]) -> list[str]:
     own = f"stages/{name}.py"
-    files = closure(own)
-    if name == "check":  # it must run before a stage whose folder DVC empties: see fdrd/core/ownership.py
+    by_hand = stages[name]["deps"][: stages[name]["deps"].index(own)]
+    chosen = [Path(dep).parent.as_posix() for dep in by_hand if dep.startswith("fdrd/") and "${" in dep]
+    # `check` must run before a stage whose folder DVC empties (see fdrd/core/ownership.py), and a row of a
+    # comparison runs other stages. Each therefore depends on those stages' code too.
+    files = closure(own, chosen)
+    if name == "check":
         emptied = [out for out, persists in stage_outputs(ROOT).items() if not (persists or Path(out).suffix)]
-        for other, stage in stages.items():
-            if any(out in emptied for out in stage["outs"]):
-                files |= closure(f"stages/{other}.py")
-    for dep in stages[name]["deps"]:
-        if dep.startswith("fdrd/") and "${item}" in dep:  # each of these stages lists its own one
-            files -= {file.relative_to(ROOT).as_posix() for file in ROOT.glob(dep.replace("${item}", "*"))}
+        others = [x for x, stage in stages.items() if any(out in emptied for out in stage["outs"])]
+    else:
+        others = _rerun_by(name, stages) if "fdrd/comparison/rerun.py" in files else []
+    for other in others:
+        files |= closure(f"stages/{other}.py", chosen)
+    if name != "check":
+        files -= PLUMBING
+    files = {file for file in files if not any(Path(file).is_relative_to(dep) for dep in by_hand)}
     return [own, *sorted({_widest(file, files) for file in files - {own}})]
 
 
+def _rerun_by(row: str, stages: dict[str, Any]) -> list[str]:
+    """What leads to the scores, under the method that the row names in its `meta`."""
+    wanted = ["evaluate"]
+    for name in wanted:  # grows as it is read
+        for other, stage in stages.items():
+            _, _, method = stage["foreach"].strip("${}").partition("method.")
+            makes = any(
+                _path(out).is_relative_to(dep) for out in stage["outs"] for dep in stages[name]["deps"]
+            )
+            if makes and other not in wanted and method in ("", stages[row]["meta"]["method"]):
+                wanted.append(other)
+    return wanted
+
+
+def _path(out: str | dict[str, Any]) -> Path:
+    return Path(out if isinstance(out, str) else next(iter(out)))
+
+
 def _widest(file: str, files: set[str]) -> str:
-    """A package stands for its files if all of them are wanted. The stage runner's always does."""
+    """A package stands for its files if all of them are wanted."""
     for folder in reversed(Path(file).parents[:-2]):
-        inside = {x.relative_to(ROOT).as_posix() for x in (ROOT / folder).rglob("[!_]*.py")}
-        if inside <= files or folder == Path("fdrd/core"):
+        if {x.relative_to(ROOT).as_posix() for x in (ROOT / folder).rglob("[!_]*.py")} <= files:
             return folder.as_posix()
     return file
 

@@ -1,35 +1,34 @@
-"""Finding and cropping faces. The pipeline and a bundle both go through this class."""
+"""Finding faces. The pipeline and a bundle both go through this class."""
 
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
 
 from fdrd.alignment import foreground
-from fdrd.alignment.detector import Detector, not_a_detector, open_graph
-from fdrd.alignment.faces import Face, crop, turn
-from fdrd.alignment.images import Pixels
+from fdrd.alignment.crops import Crop
+from fdrd.alignment.detector import Detector, not_a_detector
+from fdrd.alignment.faces import Face, turn
 from fdrd.alignment.orientation import faces_any_way_up, straightened
 from fdrd.alignment.retinaface import RetinaFace
 from fdrd.alignment.scrfd import Scrfd
 from fdrd.alignment.search import distinct
+from fdrd.core.arrays import Pixels
+from fdrd.core.onnx_session import open_session
 
 DETECTOR_FILE = "detector.onnx"
 
 
-class Alignment(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+class Alignment(Crop):
+    """The detector, and the backbone's crop."""
 
     detector: Literal["scrfd", "retinaface", "mtcnn", "foreground"]
-    size: int = Field(ge=32, le=512)
-    margin: float = Field(ge=0, le=1)
 
 
 def open_detector(weights: Path) -> Detector:
     """SCRFD takes its channels first, and the retina-face package's graphs take them last."""
-    graph = open_graph(weights)
     try:
+        graph = open_session(weights, fixed_shapes=False)
         detector = Scrfd(graph) if graph.get_inputs()[0].shape[1] == 3 else RetinaFace(graph)
         detector(np.zeros((32, 64, 3), np.uint8))
     except Exception:  # ONNX Runtime's errors share no narrower base
@@ -83,6 +82,3 @@ class Aligner:
         """A picture that is all face, turned if it lies on its side or upside down."""
         height, width = pixels.shape[:2]
         return turn(pixels, self.straightened(pixels, Face((0, 0, width, height), 1)).turns)
-
-    def crop(self, pixels: Pixels, face: Face | None) -> Pixels:
-        return crop(pixels, face, self.settings.size, self.settings.margin)

@@ -8,7 +8,8 @@ import cv2
 
 from fdrd.alignment.aligner import Aligner
 from fdrd.alignment.faces import Face
-from fdrd.alignment.images import BadPicture, Pixels, reading
+from fdrd.alignment.images import BadPicture, reading
+from fdrd.core.arrays import Pixels
 from fdrd.core.progress import progress
 from fdrd.core.threads import in_order
 
@@ -27,7 +28,7 @@ def align_all(
     def align(row: int) -> tuple[Pixels, Face | None]:
         with reading(pictures[row]) as pixels:
             face = (known or {}).get(row) or aligner.main_face(pixels)
-            return aligner.crop(pixels, face), face
+            return aligner.settings.of(pixels, face), face
 
     return _each(align, len(pictures))
 

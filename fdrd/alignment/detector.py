@@ -1,4 +1,4 @@
-"""What a face detector offers: one look at one small canvas. `Search` takes it over whole pages."""
+"""What a face detector offers: one look at one small canvas. search.py takes it over whole pages."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from fdrd.alignment.faces import Face
-from fdrd.alignment.images import Pixels
+from fdrd.core.arrays import Pixels
 from fdrd.core.errors import UserError
 
 Array = NDArray[Any]
@@ -57,15 +57,12 @@ class Detector:
         return [face.moved(-left, -top) for face in self(canvas)]
 
 
-def open_graph(weights: Path) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # pictures run side by side instead
-    options.enable_mem_pattern = False  # it would keep a block of memory for each size of canvas
-    options.log_severity_level = 4
-    try:
-        return onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
-    except Exception:  # ONNX Runtime's errors share no narrower base
-        raise not_a_detector(weights) from None
+class GraphDetector(Detector):
+    def __init__(self, graph: onnxruntime.InferenceSession) -> None:
+        self._graph, self._input = graph, graph.get_inputs()[0].name
+
+    def _run(self, batch: Array) -> list[Array]:
+        return list(self._graph.run(None, {self._input: batch}))
 
 
 def not_a_detector(weights: Path) -> UserError:
@@ -76,13 +73,14 @@ def not_a_detector(weights: Path) -> UserError:
 
 
 def best_faces(levels: Sequence[tuple[Array, Array, Array]]) -> list[Face]:
-    """One face for each cluster of boxes. A level has boxes, scores, and steps from left eye to right."""
-    boxes, scores, eye_lines = (np.concatenate(parts).astype(float) for parts in zip(*levels, strict=True))
+    """One face for each cluster of boxes. A level has boxes, scores, and five landmarks a box."""
+    boxes, scores, landmarks = (np.concatenate(parts).astype(float) for parts in zip(*levels, strict=True))
     extents = boxes[:, 2:] - boxes[:, :2]
     kept = cv2.dnn.NMSBoxes(np.hstack([boxes[:, :2], extents]).tolist(), scores.tolist(), 0, SAME_FACE)
+    eye_lines = landmarks[:, 1] - landmarks[:, 0]
     rolls = np.arctan2(eye_lines[:, 1], eye_lines[:, 0])
     return [
-        Face(tuple(boxes[row].tolist()), float(scores[row]), float(rolls[row]))
+        Face(tuple(boxes[row].tolist()), float(scores[row]), float(rolls[row])).with_landmarks(landmarks[row])
         for row in kept
         if extents[row].min() >= 1
     ]

@@ -1,12 +1,14 @@
-"""A face's place in a picture, and the crop made from it."""
+"""A face's place in a picture."""
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from fdrd.alignment.images import Pixels
+from fdrd.core.arrays import Pixels
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom, in pixels
 
@@ -17,6 +19,22 @@ class Face:
     score: float
     roll: float = 0.0  # the slope of the line through the eyes, in radians, once the face is upright
     turns: int = 0  # the quarter turns, anticlockwise, that make it upright
+    # Eyes, nose and mouth corners, or eyes and mouth, or none: from the upright face's centre, over its size.
+    points: tuple[tuple[float, float], ...] = ()
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Face":
+        points = tuple(map(tuple, fields["points"]))
+        return cls(tuple(fields["box"]), fields["score"], fields["roll"], fields["turns"], points)
+
+    @property
+    def landmarks(self) -> NDArray[np.float64]:
+        """`points` in pixels, in a picture in which the face is upright."""
+        return np.asarray(np.reshape(self.points, (-1, 2)) * self.size + self.centre)
+
+    def with_landmarks(self, landmarks: ArrayLike) -> "Face":
+        points = (np.asarray(landmarks, float) - self.centre) / max(self.size, 1e-6)
+        return replace(self, points=tuple(map(tuple, points.round(4).tolist())))
 
     @property
     def extent(self) -> tuple[float, float]:
@@ -62,23 +80,6 @@ class Face:
             x0, y0, x1, y1 = y0, width - x1, y1, width - x0
             height, width = width, height
         return replace(self, box=(x0, y0, x1, y1), turns=(self.turns - turns) % 4)
-
-
-def crop(pixels: Pixels, face: Face | None, size: int, margin: float) -> Pixels:
-    """The face's box plus `margin` a side, upright with the eyes level, stretched to a square.
-
-    With no face, the whole picture is the crop.
-    """
-    if face is not None:
-        pixels, face = surroundings(pixels, face, math.hypot(*face.extent) * (0.5 + margin) + 4)
-        pixels, face = turn(pixels, face.turns), face.turned(face.turns, pixels.shape)
-        extent = np.array(face.extent) * (1 + 2 * margin)
-        side = size * math.ceil(extent.max() / (1.5 * size))  # warping alone would alias
-        cos, sin = math.cos(face.roll), math.sin(face.roll)
-        linear = np.diag(side / extent) @ [[cos, sin], [-sin, cos]]
-        matrix = np.column_stack([linear, side / 2 - linear @ face.centre])
-        pixels = np.asarray(cv2.warpAffine(pixels, matrix, (side, side), borderMode=cv2.BORDER_REPLICATE))
-    return resize(pixels, size, size)
 
 
 def surroundings(pixels: Pixels, face: Face, reach: float) -> tuple[Pixels, Face]:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from fdrd.alignment.faces import Face
-from fdrd.alignment.images import Pixels
+from fdrd.core.arrays import Pixels
 
 TOLERANCE = 30  # grey levels, in any channel
 LIKELY = 0.5

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, UnidentifiedImageError
 
+from fdrd.core.arrays import Pixels
 from fdrd.decoding import tiff
 from fdrd.decoding.appearance import orientation_of, shown, upright
 from fdrd.decoding.memory import room_for
-from fdrd.decoding.pages import MAX_PAGES, MAX_PIXELS, BadPicture, Page, Pages, Pixels, too_large
+from fdrd.decoding.pages import MAX_PAGES, MAX_PIXELS, BadPicture, Page, Pages, too_large
 from fdrd.decoding.rasters import raster_pages
 
 __all__ = ["BadPicture", "Picture", "Pixels", "count_pages", "read_picture", "reading"]

@@ -1,17 +1,17 @@
 """Putting a detector and its settings in a folder that `Aligner.load` can open."""
 
 import shutil
-import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
 from fdrd.alignment.aligner import DETECTOR_FILE, Alignment, open_detector
-from fdrd.core.downloads import Published, fetch
-from fdrd.core.files import write_json
+from fdrd.core.downloads import Published
+from fdrd.core.files import read_json, write_json
 from fdrd.core.params import Params, UserPath
+from fdrd.core.weight_files import BUFFALO_SC, Weights
 
-# The makers publish no hashes. These are the ones that other projects record.
+# Its makers publish no hash. Another project records this one.
 RETINAFACE = Published(
     (
         "https://github.com/serengil/deepface_models/releases/download/v1.0/retinaface.onnx",
@@ -19,14 +19,9 @@ RETINAFACE = Published(
     ),
     "45d02defc4737b382691a52fc2bb49b984420dcbd26ee6ab9a8343c667d228f7",
 )
-BUFFALO_SC = Published(
-    (
-        "https://github.com/deepinsight/insightface/releases/download/model-zoo/buffalo_sc.zip",
-        "https://github.com/deepinsight/insightface/releases/download/v0.7/buffalo_sc.zip",
-    ),
-    "57d31b56b6ffa911c8a73cfc1707c73cab76efe7f13b675a05223bf42de47c72",
-)
-SCRFD_MEMBER = "det_500m.onnx"
+PUBLISHED = {"retinaface": Weights(RETINAFACE), "scrfd": Weights(BUFFALO_SC, "det_500m.onnx")}
+FOR_BUNDLES = "for_bundles.onnx"
+TERMS = "The face detector's weights are for non-commercial research only."
 
 
 class AlignParams(Params, Alignment):
@@ -50,18 +45,24 @@ class AlignParams(Params, Alignment):
 def install_detector(params: AlignParams, folder: Path) -> None:
     """A file that the user names decides for itself whether it is SCRFD or RetinaFace.
 
-    Pictures with no landmarks, such as all that a bundle is given, are left to RetinaFace.
+    Pictures with no landmarks are left to RetinaFace. Its published network is slow, and its accuracy has
+    not been measured, so a bundle gets SCRFD in its place.
     """
     name: str = params.detector
-    remedy, target = "name a copy of the detector in align.weights", folder / DETECTOR_FILE
-    if params.weights:
-        name = open_detector(params.weights).name
-        shutil.copyfile(params.weights, target)
-    elif name == "scrfd":
-        with zipfile.ZipFile(fetch(BUFFALO_SC, remedy)) as archive:
-            (member,) = (x for x in archive.namelist() if Path(x).name == SCRFD_MEMBER)
-            target.write_bytes(archive.read(member))
-    elif params.has_weights:
-        name = "retinaface"
-        shutil.copyfile(fetch(RETINAFACE, remedy), target)
-    write_json(folder / "alignment.json", {"detector": name, "size": params.size, "margin": params.margin})
+    if params.has_weights:
+        file = params.weights or PUBLISHED["scrfd" if name == "scrfd" else "retinaface"].file()
+        name = open_detector(file).name
+        shutil.copyfile(file, folder / DETECTOR_FILE)
+        if name != "scrfd" and not params.weights:
+            shutil.copyfile(PUBLISHED["scrfd"].file(), folder / FOR_BUNDLES)
+    settings = params.model_dump(include=set(Alignment.model_fields))
+    write_json(folder / "alignment.json", settings | {"detector": name})
+
+
+def copy_for_bundle(installed: Path, bundle: Path) -> Alignment:
+    settings = read_json(installed / "alignment.json")
+    for name in (FOR_BUNDLES, DETECTOR_FILE):
+        if (installed / name).exists():
+            shutil.copyfile(installed / name, bundle / DETECTOR_FILE)
+            return Alignment(**settings | {"detector": open_detector(installed / name).name})
+    return Alignment(**settings)

@@ -6,13 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from fdrd.alignment.crops import BELOW_EYES, HEIGHT, WIDTH
 from fdrd.alignment.faces import Face
 from fdrd.core.errors import UserError
 from fdrd.core.names import name_key
 
-# RetinaFace's box, in units of the distance from the eyes to the mouth, so that crops from landmarks
-# look like those that a bundle makes of new pictures. These are medians over a sample of CaVI's dev half.
-WIDTH, HEIGHT, BELOW_EYES = 2.15, 2.84, 0.33
 COUNTS = (3, 5, 17)
 _NUMBER = r"[-+]?\d+(?:\.\d*)?(?:[eE][-+]?\d+)?"
 _LINE = re.compile(rf'"?(?P<path>.+?\.[^\W\d]+)"?(?P<numbers>(?:[\s,;|]+"?{_NUMBER}"?)+)[\s,;|]*')
@@ -39,7 +37,8 @@ def face_from(numbers: list[float]) -> Face:
     if extent.min() < 1 or extent.max() > 20_000:
         raise ValueError("the points span no face")
     left, top, right, bottom = np.concatenate([centre - extent / 2, centre + extent / 2]).tolist()
-    return Face((left, top, right, bottom), 1.0, roll)
+    face = Face((left, top, right, bottom), 1.0, roll)
+    return face.with_landmarks(points if len(points) == 5 else [*eyes, mouth])
 
 
 def read_landmarks(file: Path, paths: list[str]) -> dict[str, Face]:

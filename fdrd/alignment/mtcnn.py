@@ -8,7 +8,7 @@ from facenet_pytorch import MTCNN
 
 from fdrd.alignment.detector import Detector, Scores
 from fdrd.alignment.faces import Face, rescale
-from fdrd.alignment.images import Pixels
+from fdrd.core.arrays import Pixels
 
 # Its time goes into the search for small faces, so that comes last, and only if need be.
 SCALES = ((128, 40), (640, 20), (1920, 20))  # the picture's longer side, and the smallest face
@@ -42,9 +42,11 @@ class Mtcnn(Detector):
         if boxes is None:
             return []
         faces = []
-        for box, score, (left_eye, right_eye, *_) in zip(boxes, scores, points, strict=True):
+        for box, score, landmarks in zip(boxes, scores, points, strict=True):
             x0, y0, x1, y1 = box.astype(float).tolist()
-            dx, dy = right_eye - left_eye
+            dx, dy = landmarks[1] - landmarks[0]
             if x1 > x0 and y1 > y0:
-                faces.append(Face((x0, y0, x1, y1), float(score), math.atan2(dy, dx)))
+                faces.append(
+                    Face((x0, y0, x1, y1), float(score), math.atan2(dy, dx)).with_landmarks(landmarks)
+                )
         return faces

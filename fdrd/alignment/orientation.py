@@ -5,11 +5,12 @@ from functools import cache
 
 import numpy as np
 
+from fdrd.alignment.crops import box_crop
 from fdrd.alignment.detector import Detector
-from fdrd.alignment.faces import Face, crop, surroundings, turn
-from fdrd.alignment.images import Pixels
+from fdrd.alignment.faces import Face, surroundings, turn
 from fdrd.alignment.search import closer_look, upright_faces
 from fdrd.alignment.shading import shaded
+from fdrd.core.arrays import Pixels
 
 LETTER = 56  # pixels. Shaded and on their sides, letters up to this size pass for faces
 VOTERS = 7
@@ -44,12 +45,15 @@ def faces_any_way_up(detector: Detector, pixels: Pixels) -> list[Face]:
 
 
 def straightened(detector: Detector, pixels: Pixels, given: Face) -> Face:
-    """A box that the user gave, with the turn and roll of the face in it, if the detector sees one."""
+    """A user's box, with the turn, roll and landmarks of the face in it, if the detector sees one."""
     turns = turns_wanted(detector, pixels, [given])
     part, within = surroundings(pixels, given, max(given.extent))
-    seen = closer_look(detector, turn(part, turns), within.turned(turns, part.shape))
+    upright = within.turned(turns, part.shape)
+    seen = closer_look(detector, turn(part, turns), upright)
     if seen and seen.score >= detector.scores.likely:
-        return replace(given, roll=seen.roll, turns=turns)
+        return replace(
+            given, roll=seen.roll, turns=turns, points=upright.with_landmarks(seen.landmarks).points
+        )
     return given
 
 
@@ -63,7 +67,7 @@ def turns_wanted(detector: Detector, pixels: Pixels, faces: list[Face]) -> int:
     scores = []
     for asked, (size, shade) in enumerate(VIEWS, 1):
         for face in faces:
-            patch = crop(pixels, _square(face), size, margin=0.2)
+            patch = box_crop(pixels, _square(face), size, margin=0.2)
             patch = shaded(patch, size / 100) if shade and face.size > LETTER else patch
             scores.append([_score(detector, turn(patch, turns)) for turns in range(4)])
         means = np.mean(scores, axis=0) + np.array([HEAD_START, 0, 0, 0])

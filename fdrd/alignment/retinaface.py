@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-import onnxruntime
 
-from fdrd.alignment.detector import LOWEST_SCORE, Detector, Scores, best_faces
+from fdrd.alignment.detector import LOWEST_SCORE, GraphDetector, Scores, best_faces
 from fdrd.alignment.faces import Face, rescale
-from fdrd.alignment.images import Pixels
+from fdrd.core.arrays import Pixels
 
 ANCHORS = {32: (512, 256), 16: (128, 64), 8: (32, 16)}  # each stride's square anchors
 FIRST_CENTRE = 7.5
@@ -17,16 +16,13 @@ FIRST_CENTRE = 7.5
 SIDES = (192, 640, 1920)
 
 
-class RetinaFace(Detector):
+class RetinaFace(GraphDetector):
     name = "retinaface"
     scores = Scores(hint=0.05, doubtful=0.25, likely=0.5, sure=0.9, upright=1)
     smallest = 28
 
-    def __init__(self, graph: onnxruntime.InferenceSession) -> None:
-        self._graph, self._input = graph, graph.get_inputs()[0].name
-
     def __call__(self, canvas: Pixels) -> list[Face]:
-        outputs = self._graph.run(None, {self._input: canvas[None].astype(np.float32)})
+        outputs = self._run(canvas[None].astype(np.float32))
         last_pixel = np.array([canvas.shape[1] - 1, canvas.shape[0] - 1] * 2)
         levels = []
         for level, (stride, sides) in enumerate(ANCHORS.items()):
@@ -36,12 +32,16 @@ class RetinaFace(Detector):
             shifts = shifts.reshape(*scores.shape, 4)[chosen]
             points = points.reshape(*scores.shape, 5, 2)[chosen]
             side = np.take(sides, anchors)[:, None]
-            centre = np.column_stack([columns, rows]) * stride + FIRST_CENTRE + shifts[:, :2] * side
+            anchor = np.column_stack([columns, rows]) * stride + FIRST_CENTRE
+            centre = anchor + shifts[:, :2] * side
             half = (np.exp(shifts[:, 2:]) * side - 1) / 2
             boxes = np.hstack([centre - half, centre + half]).clip(0, last_pixel)
-            levels.append((boxes, scores[chosen], points[:, 1] - points[:, 0]))
+            levels.append((boxes, scores[chosen], anchor[:, None] + points * side[:, None]))
         # In whole pixels, as the package gives them.
-        return [replace(face, box=tuple(np.floor(face.box).tolist())) for face in best_faces(levels)]
+        return [
+            replace(face, box=tuple(np.floor(face.box).tolist())).with_landmarks(face.landmarks)
+            for face in best_faces(levels)
+        ]
 
     def glances(self, pixels: Pixels) -> Iterator[list[Face]]:
         for side in SIDES:

@@ -13,8 +13,8 @@ import numpy as np
 
 from fdrd.alignment.detector import Detector
 from fdrd.alignment.faces import Face, rescale, surroundings
-from fdrd.alignment.images import Pixels
 from fdrd.alignment.shading import shaded
+from fdrd.core.arrays import Pixels
 
 SMALLEST_FACE = 32  # the width, in pixels, down to which faces are sought
 SPECK = 20  # what is smaller is more often a letter than a face

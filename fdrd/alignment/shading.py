@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from fdrd.alignment.images import Pixels
+from fdrd.core.arrays import Pixels
 
 INK, SKIN = np.array([40, 25, 20]), np.array([225, 180, 150])
 LEAST_CONTRAST = 40  # grey levels. Below it, paper grain would be stretched into shapes

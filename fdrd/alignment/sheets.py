@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from PIL import Image, ImageDraw, PngImagePlugin
 
-from fdrd.alignment.images import Pixels
+from fdrd.core.arrays import Pixels
 
 TILE = 160
 CAPTION = 30

@@ -1,115 +1,125 @@
 """A bundle from a model that the pipeline trained."""
 
-from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
+from pydantic import Field
 
 from fdrd.bundling.assemble import assemble
-from fdrd.bundling.embedder import Embedder
+from fdrd.bundling.calibration import thresholds_of
 from fdrd.core import layout
+from fdrd.core.arrays import blocks_of
 from fdrd.core.files import read_json
-from fdrd.core.manifest import Manifest, Rows
-from fdrd.core.params import lookup
-from fdrd.core.progress import progress
-from fdrd.evaluation.rounds import FIGURES, NOT_MEASURED, EvaluateParams, fit_post, score_fold, summarise
-from fdrd.evaluation.thresholds import PairThresholds, calibrate, cross_check
+from fdrd.core.manifest import Rows
+from fdrd.core.params import Params
+from fdrd.core.progress import progress, say
+from fdrd.evaluation.rounds import FIGURES, NOT_MEASURED, summarise
 from fdrd.evaluation.vectors import Floats, unit
-from fdrd.evaluation.whitening import PostParams
-from fdrd.methods.fdrd.modules import Decomposition
-from fdrd.methods.fdrd.params import ModelParams
-from fdrd.pretraining.published import TERMS
-from fdrd.protocols.folds import Fold, direction
-from fdrd.training.device import Device
-from fdrd.training.network import Head, Network, Reduction
-from fdrd.training.saving import restored, weights_file
-from fdrd.training.study import Study
-from fdrd.training.untuned import TrunkParams
+from fdrd.model.adapter import BACKBONE, ModalityClassifier
+from fdrd.model.features import as_they_come, merged, untuned_features
+from fdrd.model.model import Model
+from fdrd.model.network import Network, Untuned
+from fdrd.model.network_files import load_network
+from fdrd.model.scoring import Scorer
+from fdrd.networks.expert import Features
+from fdrd.networks.joined import recorded_expert
+from fdrd.protocols.folds import Fold
+from fdrd.training.data import TrainingData
+from fdrd.training.embedding import extractor_of
+from fdrd.training.parts import PART, extract
 
 
-def bundle_fold(folder: Path, fold: Fold, weights: Path, params: dict[str, Any]) -> dict[str, Any]:
-    """Write the bundle of the fold's model in the folder `weights`. Returns what was measured of it."""
-    post, centres = PostParams.parse(params), EvaluateParams.parse(params).centres
-    study = Study.open(TrunkParams.parse(params).cached, Device.best())
-    head: Head = Reduction if lookup(params, "method.dvg") else Decomposition
-    network = restored(study.network(ModelParams.parse(params), head), weights_file(weights, fold))
-    manifest, (*raw, pooled) = study.manifest, _features(study, network, 1 + post.mirror)
-    trained = fold.training_rows(manifest)
+class BundleParams(Params):
+    section = "bundle"
+
+    tuned_from: int = Field(ge=0)
+
+
+class Candidate:
+    """A network with its adapter, and its features as a user gets them: by the modality that it tells."""
+
+    def __init__(self, network: Network, untuned: Features, data: TrainingData, scorer: Scorer, fold: Fold):
+        self.network, self._data, self._mirror = network, data, scorer.post.mirror
+        manifest, trained = data.manifest, fold.training_rows(data.manifest)
+        features = untuned | self._tuned(np.arange(len(manifest)), manifest.modality)
+        self.adapter = scorer.adapter(features, fold)
+        telling = {f"{BACKBONE}/detail", *(part.name for part in self.adapter.parts)}
+        examples = {name: x[trained] for name, x in features.items() if name in telling}
+        self.classifier = ModalityClassifier(examples, scorer.modality[trained])
+        self.told: Rows = self.classifier(features).numpy()
+        if len(mistaken := np.flatnonzero(self.told != manifest.modality)):
+            for name, again in self._tuned(mistaken, self.told).items():
+                features[name][mistaken] = again
+        self.features: Floats = self.adapter(features, torch.from_numpy(self.told)).numpy()
+
+    def _tuned(self, rows: Rows, modality: Rows) -> Features:
+        extractor, parts = extractor_of({"": self.network}, self._data, modality, self._mirror), []
+        with progress("bundle", len(rows), "pictures") as bar:
+            for part in blocks_of(rows, PART):
+                parts.append(merged(BACKBONE, extract(extractor, part, self._data.device), self._mirror))
+                bar.update(len(part))
+        return {name: torch.cat([part[name] for part in parts]) for name in parts[0]}
+
+
+def bundle_fold(
+    folder: Path, fold: Fold, weights: Path, params: dict[str, Any], tuned_from: int
+) -> dict[str, Any]:
+    """Write the bundle of the fold's network in the file `weights`. Returns what was measured of it."""
+    data, joined = TrainingData.of(params), params["experts"]["joined"]
+    manifest, scorer = data.manifest, Scorer(params, data.manifest)
+    trained, untuned = fold.training_rows(manifest), untuned_features(joined, scorer.post.mirror)
     unseen = np.flatnonzero(~np.isin(manifest.person, manifest.person[trained]))
 
-    processing = fit_post(raw, fold, manifest, post)
-    features = processing(raw, manifest.modality)
-    embedder = Embedder(network.blocks, network.decomposition, network.identity, post.mirror)
-    embedder.post_process(processing, network.detail_blocks)
-    tell = embedder.fit_discriminant(pooled[trained], manifest.modality[trained])
-    told = tell(pooled[unseen]) == manifest.modality[unseen]
+    closed_form = Candidate(Untuned(data.backbone, data.size), untuned, data, scorer, fold)
+    tuned = Candidate(
+        load_network(weights, data.backbone, data.size, data.cached), untuned, data, scorer, fold
+    )
+    chosen = tuned if len(trained) >= tuned_from else closed_form
+    if chosen is closed_form:
+        say(f"{len(trained)} pictures trained, fewer than bundle.tuned_from, so the closed form is bundled")
 
-    thresholds, calibration = _calibrate(features, manifest, unseen, trained, centres)
+    def figures(features: Floats) -> dict[str, Any]:
+        summary = summarise([scorer.score(features, fold)], scorer.directions)
+        return {way: {name: x[name] for name in (*FIGURES, "probes")} for way, x in summary.items()}
+
+    told = chosen.told[unseen] == manifest.modality[unseen]
     accuracy = {
         "people_probed": len({name for names in fold.probe.values() for name in names}),
-        **_figures(features, fold, manifest, centres),
-        "untuned": _figures(unit(np.load(layout.UNTUNED / "embedding.npy")), fold, manifest, centres),
+        **figures(chosen.features),
+        "tuned": figures(tuned.features),
+        "closed_form": figures(closed_form.features),
+        **{row: figures(unit(x.numpy())) for row, x in as_they_come(joined).items()},
         "modality_told_right": round(100 * float(told.mean()), 2) if len(told) else NOT_MEASURED,
     }
-    pretraining, demo = read_json(layout.METRICS / "pretrain.json"), manifest.dataset == "demo"
-    terms = [read_json(layout.LABELS / "about.json")["terms"]]
+    thresholds, calibration = thresholds_of(chosen.features, manifest, unseen, trained, scorer.centres)
+    weighted = {part.name.partition("/")[0] for part in chosen.adapter.parts}
+    experts = {x: recorded_expert(layout.EXPERTS / f"{x}.json") for x in joined if x in weighted}
+    pretraining = read_json(layout.METRICS / "pretrain.json")
     assemble(
         folder,
-        embedder,
+        Model(chosen.network, experts, chosen.adapter, chosen.classifier, scorer.post.mirror),
         layout.DETECTOR,
-        demo=demo or pretraining["mode"] == "demo",
+        terms=[read_json(layout.LABELS / "about.json")["terms"], data.backbone.terms],
+        demo=manifest.dataset == "demo" or pretraining["mode"] == "demo",
         modalities=list(manifest.modalities),
-        centres=centres,
+        centres=scorer.centres,
         training={
             "dataset": manifest.dataset,
             "fold": fold.name,
             "people": len(np.unique(manifest.person[trained])),
             "pictures": len(trained),
+            "tuned": chosen.network.trains,
             "pretraining": pretraining,
         },
-        terms=terms if demo else [*terms, TERMS],
         accuracy={"this_model": accuracy, "mean_of_rounds": read_json(layout.SUMMARY)},
         calibration=calibration,
         thresholds=thresholds,
     )
-    return {"dataset": manifest.dataset, "accuracy": accuracy, "calibration": calibration}
-
-
-def _figures(features: Floats, fold: Fold, manifest: Manifest, centres: int) -> dict[str, Any]:
-    directions = [direction(manifest, modality) for modality in (0, 1)]
-    summary = summarise([score_fold(features, fold, manifest, centres)], directions)
-    return {way: {name: summary[way][name] for name in (*FIGURES, "probes")} for way in directions}
-
-
-def _features(study: Study, network: Network, views: int) -> list[Floats]:
-    """Every picture's identity features, detail and pooled last map."""
-    rows, blocks = np.arange(len(study.manifest)), []
-    with progress("bundle", len(rows), "pictures") as bar:
-        for block in study.embed([network.to(study.device.place)], rows, views, with_pooled=True):
-            blocks.append(block[:, :, 0].mean(1))
-            bar.update(len(block))
-    return np.split(np.concatenate(blocks), [network.params.width, -network.map_shape[0]], axis=1)
-
-
-def _calibrate(
-    features: Floats, manifest: Manifest, unseen: Rows, trained: Rows, centres: int
-) -> tuple[dict[str, dict[str, PairThresholds]], dict[str, Any]]:
-    """From people who did not train, or from those who did where the others are too few to pair."""
-    names, person = manifest.modalities, manifest.person
-    thresholds: dict[str, dict[str, PairThresholds]] = {name: {} for name in names}
-    checks, independent = {}, True
-    for a, b in product((0, 1), repeat=2):
-        sides = [unseen[manifest.modality[unseen] == modality] for modality in (a, b)]
-        checks[f"{names[a]}_to_{names[b]}"] = (
-            cross_check(features, person, sides[0], sides[1], centres) or NOT_MEASURED
-        )
-        found = calibrate(features, person, sides[0], sides[1], centres)
-        if found is None:
-            independent, pooled = False, np.concatenate([unseen, trained])
-            sides = [pooled[manifest.modality[pooled] == modality] for modality in (a, b)]
-            found = calibrate(features, person, sides[0], sides[1], centres)
-        assert found  # each modality has two people or more
-        thresholds[names[a]][names[b]] = found
-    people = len(np.unique(person[unseen]))
-    return thresholds, {"people": people, "unseen_in_training": independent, "rates_on_other_people": checks}
+    return {
+        "dataset": manifest.dataset,
+        "tuned": chosen.network.trains,
+        "accuracy": accuracy,
+        "calibration": calibration,
+    }

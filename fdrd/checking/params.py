@@ -9,25 +9,28 @@ from typing import Any, TypeVar
 import torch
 
 from fdrd.alignment.install import AlignParams
-from fdrd.comparison.rivals import rival_named
+from fdrd.bundling.trained import BundleParams
 from fdrd.comparison.variants import changes_of
 from fdrd.core import layout, plugins
 from fdrd.core.errors import UserError
-from fdrd.core.params import BadParams, Params, UserPath, assigned, lookup
+from fdrd.core.graph import Declaration
+from fdrd.core.params import AUTO, BadParams, Params, UserPath, assigned, lookup
 from fdrd.datasets.request import DataParams
 from fdrd.evaluation.rounds import EvaluateParams
-from fdrd.evaluation.whitening import PostParams
 from fdrd.methods.dvg.pairs import SampleParams
 from fdrd.methods.dvg.params import GeneratorParams
 from fdrd.methods.dvg.recogniser import RecogniserParams
 from fdrd.methods.fdrd.params import LossParams, ModelParams, PhaseParams
+from fdrd.model.adapter import PostParams
 from fdrd.networks.backbone import Backbone
-from fdrd.networks.weights import new_backbone
+from fdrd.networks.joined import ExpertsParams
+from fdrd.networks.weights import backbone_type
 from fdrd.pretraining.params import PretrainParams
 from fdrd.protocols.drawn import SplitParams
 from fdrd.training.augment import AugmentParams
-from fdrd.training.study import TrainParams
-from fdrd.training.untuned import TrunkParams
+from fdrd.training.data import TrunkParams
+from fdrd.training.rival import rival_named
+from fdrd.training.task import TrainParams
 
 Result = TypeVar("Result")
 
@@ -54,6 +57,7 @@ SECTIONS: tuple[type[Params], ...] = (
     AlignParams,
     SplitParams,
     PretrainParams,
+    ExpertsParams,
     TrunkParams,
     ModelParams,
     LossParams,
@@ -61,23 +65,23 @@ SECTIONS: tuple[type[Params], ...] = (
     TrainParams,
     PostParams,
     EvaluateParams,
+    BundleParams,
     CompareParams,
     GeneratorParams,
     SampleParams,
     RecogniserParams,
 )
-VARIED = ("trunk", "model", "loss", "augment", "train", "stage1", "stage2", "post", "evaluate")
 
 
 def param_faults(params: dict[str, Any]) -> list[str]:
     faults = _run_faults(params)
-    for name in _listed(params, "compare.methods"):
+    for name in _listed(params, "compare.methods") + _listed(params, "method.rivals"):
         if rival := _tried(faults, partial(rival_named, name)):
             _tried(faults, partial(rival.Settings.parse, params, f"rivals.{name}"))
     for name in _listed(params, "compare.variants"):
         if not (layout.VARIANTS / f"{name}.yaml").is_file():
             faults.append(f"compare.variants names {name!r}, but there is no {layout.VARIANTS}/{name}.yaml")
-        elif changes := _tried(faults, partial(changes_of, name, {key: params[key] for key in VARIED})):
+        elif changes := _tried(faults, partial(changes_of, name, Declaration.read(f"variant@{name}").params)):
             varied = _run_faults(assigned(params, changes))
             faults += [f"in the variant {name}, {fault}" for fault in varied if fault not in faults]
     return faults
@@ -92,9 +96,9 @@ def _run_faults(params: dict[str, Any]) -> list[str]:
     for key in ("data.name", "data.test_name"):
         if (key, name := str(lookup(params, key))) != ("data.test_name", "none"):
             _tried(faults, partial(_data_set, name, key))
-    if backbone := _tried(faults, partial(_backbone, str(lookup(params, "pretrain.backbone")))):
-        faults += _backbone_faults(params, backbone)
-    return [*faults, *_protocol_faults(params)]
+    if kind := _tried(faults, partial(backbone_type, str(lookup(params, "pretrain.backbone")))):
+        faults += _backbone_faults(params, kind)
+    return [*faults, *_expert_faults(params), *_protocol_faults(params)]
 
 
 def _data_set(name: str, key: str) -> ModuleType:
@@ -102,20 +106,23 @@ def _data_set(name: str, key: str) -> ModuleType:
 
 
 @cache
-def _backbone(name: str) -> Backbone:
+def _blank(name: str) -> Backbone | None:
     with torch.device("meta"):  # its shape, without its weights
-        return new_backbone(name)
+        return backbone_type(name).blank()
 
 
-def _backbone_faults(params: dict[str, Any], backbone: Backbone) -> Iterator[str]:
+def _backbone_faults(params: dict[str, Any], kind: type[Backbone]) -> Iterator[str]:
     def number(key: str) -> int | None:
         return value if isinstance(value := lookup(params, key), int) else None
 
-    name, blocks, channels = (
-        params["pretrain"]["backbone"],
-        len(backbone.blocks),
-        backbone.projection.in_features,
-    )
+    name, loaded = params["pretrain"]["backbone"], lookup(params, "pretrain.mode") == "load"
+    if loaded and lookup(params, "pretrain.weights") == AUTO and not kind.published:
+        yield f"no weights are published for {name}, so name a file in pretrain.weights"
+    if not (backbone := _blank(name)):
+        if not loaded:
+            yield f"the {name} backbone's layers come from its file, so pretrain.mode must be load"
+        return
+    blocks, channels = len(backbone.blocks), backbone.projection.in_features
     if (size := number("align.size")) and size < backbone.smallest_input:
         yield f"align.size is {size}, but the {name} backbone needs {backbone.smallest_input} or more"
     for key in ("trunk.cached", "model.frozen"):
@@ -125,15 +132,27 @@ def _backbone_faults(params: dict[str, Any], backbone: Backbone) -> Iterator[str
         yield f"model.width is {width}, but must not exceed the {name} backbone's {channels} channels"
 
 
+def _expert_faults(params: dict[str, Any]) -> Iterator[str]:
+    joined = _listed(params, "experts.joined")
+    for name in joined:
+        if name in plugins.names("fdrd.networks.experts") and not lookup(params, f"post.experts.{name}"):
+            yield f"experts.joined has {name}, so post.experts needs its weight and shrinkage"
+    weights = ["post.weight", *(f"post.experts.{name}.weight" for name in joined)]
+    if all(lookup(params, key) == 0 for key in weights):
+        yield f"no expert has any weight: raise {' or '.join(weights)}"
+
+
 def _protocol_faults(params: dict[str, Any]) -> Iterator[str]:
     value = partial(lookup, params)
-    if value("method") not in ({"fdrd": ["fdrd"], "dvg": []}, {"fdrd": [], "dvg": ["dvg"]}):
-        yield "`method` must select either fdrd or dvg, as `fdrd preset dvg` and each data set's preset do"
+    lists = value("method") if isinstance(value("method"), dict) else {}
+    chosen = [(key, name) for key in lists for name in _listed(params, f"method.{key}")]
+    if len(chosen) != 1 or chosen[0][0] not in ("rivals", chosen[0][1]):
+        yield "`method` must select one method, as `fdrd preset dvg` and each data set's preset do"
     official = value("split.official") != "none"
     if value("method.dvg") and not official and value("split.protocol") == "unpaired":
         yield "DVG learns from people who train in both modalities, so split.protocol must be paired"
-    if value("method.dvg") and value("compare.variants"):
-        yield "compare.variants are of FDRD, and cannot run beside DVG"
+    if not value("method.fdrd") and value("compare.variants"):
+        yield "compare.variants are of FDRD, and cannot run beside another method"
     whole = value("data.subset") == "all" and not value("data.most_pictures")
     if official and not (whole and value("data.test_name") == "none"):
         yield "split.official needs the whole data set: no data.subset, data.most_pictures or data.test_name"

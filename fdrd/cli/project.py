@@ -136,7 +136,8 @@ def bundle(
 
 def _bundle_round(folder: Path, name: str) -> None:
     from fdrd.bundling.trained import bundle_fold
-    from fdrd.core.params import lookup, read_params
+    from fdrd.core.params import read_params
+    from fdrd.networks.state import read_label
     from fdrd.project.freshness import require_reproduced
     from fdrd.protocols.folds import load_folds
 
@@ -144,7 +145,5 @@ def _bundle_round(folder: Path, name: str) -> None:
     folds = {fold.name: fold for fold in load_folds(layout.ROUNDS)}
     if name not in folds:
         raise UserError(f"there is no {name}. The project has: {', '.join(folds)}.")
-    params = read_params()
-    bundle_fold(
-        folder, folds[name], layout.RECOGNISER if lookup(params, "method.dvg") else layout.STAGE2, params
-    )
+    weights = Path(read_label(layout.FEATURES / f"{name}.safetensors")["weights"])
+    bundle_fold(folder, folds[name], weights, read_params(), tuned_from=0)

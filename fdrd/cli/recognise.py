@@ -209,7 +209,7 @@ def export(
     """Write the recogniser as one ONNX graph with a dynamic batch."""
     recognizer = _open(model, demo)
     recognizer.export(onnx)
-    card = recognizer.card.model_dump(include={"input", "modalities", "alignment"})
+    card = recognizer.card.model_dump(include={"input", "modalities", "alignment", "other_crops"})
     finish(
         as_json,
         {"onnx": str(onnx), **card},

@@ -17,6 +17,7 @@ def tune(
 ) -> None:
     """Try three learning rates for each method on a dev round, and write the best into params.yaml."""
     from fdrd.core.files import read_json, write_json
+    from fdrd.core.graph import upstream
     from fdrd.core.params import lookup, read_params
     from fdrd.project import presets
     from fdrd.project.freshness import read_lock, require_reproduced
@@ -25,12 +26,12 @@ def tune(
     params = read_params()
     if lookup(params, "data.subset") != "dev":
         raise UserError("tuning on the published rounds would bias them. Run `fdrd preset dev` first.")
-    require_reproduced("untuned", "split")
+    current = require_reproduced("untuned", "split", optional=[x.name for x in upstream("evaluate")])
     from fdrd.comparison.search import rate_params, search
 
     file = layout.METRICS / "searches" / f"{read_json(layout.METRICS / 'data.json')['dataset']}.json"
     for method in methods or ["fdrd", *params["compare"]["methods"]]:
-        found = search(method, params)
+        found = search(method, current)
         write_json(file, (read_json(file) if file.exists() else {}) | {method: found})
         best = rate_params(method, max(found, key=found.__getitem__))
         presets.apply([], settings := [f"{key}={rate}" for key, rate in best.items()])

@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+Pixels = NDArray[np.uint8]  # (height, width, RGB)
+
 
 def write_rows(path: Path, count: int, blocks: Iterable[NDArray[Any]]) -> None:
     """Write `count` rows that arrive in blocks."""

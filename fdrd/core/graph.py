@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -27,6 +28,7 @@ def project_root() -> Path:
 @dataclass(frozen=True)
 class Declaration:
     name: str
+    command: list[str]
     params: dict[str, Any]  # only those that the stage lists, nested as in params.yaml
     deps: list[Path]
     user_deps: list[Path]  # those named by a param
@@ -47,18 +49,23 @@ class Declaration:
         outs = entry.get("outs", []) + entry.get("metrics", [])
         return cls(
             name,
+            filled(entry["cmd"]).split(),
             assigned({}, {key: lookup(everything, key) for key in keys}),
             deps=[Path(filled(dep)) for dep in entry["deps"] if dep not in named],
             user_deps=[Path(filled(dep)) for dep in named],
             outs=[Path(filled(out if isinstance(out, str) else next(iter(out)))) for out in outs],
         )
 
+    def reads(self, outs: Iterable[Path]) -> list[Path]:
+        """The deps that are among `outs`, within one, or hold one."""
+        return [dep for dep in self.deps if any(x.is_relative_to(dep) or dep.is_relative_to(x) for x in outs)]
+
     def fingerprint(self) -> str:
         """Changes with the params, the inputs or the code.
 
         A user's folder may hold half a million pictures, so sizes and times stand for its content.
         """
-        content = [(file.as_posix(), sha256(file)) for dep in self.deps for file in _files(dep)]
+        content = [contents(dep) for dep in self.deps]
         stamps = [
             (file.as_posix(), (stat := file.stat()).st_size, stat.st_mtime_ns)
             if dep.is_dir()
@@ -66,7 +73,7 @@ class Declaration:
             for dep in self.user_deps
             for file in _files(dep)
         ]
-        return digest(self.params, content, stamps)[:20]
+        return digest(self.params, self.deps, content, stamps)[:20]
 
     def timing_file(self, fingerprint: str) -> Path:
         return state_folder() / "timings" / f"{self.name.partition('@')[0]}-{fingerprint}.json"
@@ -91,7 +98,7 @@ def upstream(target: str) -> list[Declaration]:
     stages = {name: Declaration.read(name) for name in selected_stages() if name != "check"}
     wanted = [stages[target]]
     for stage in wanted:  # grows as it is read
-        wanted += [x for x in stages.values() if x not in wanted and set(x.outs) & set(stage.deps)]
+        wanted += [x for x in stages.values() if x not in wanted and stage.reads(x.outs)]
     return [stage for stage in stages.values() if stage in wanted]
 
 
@@ -106,6 +113,10 @@ _parsed = cache(yaml.safe_load)
 def _params(content: bytes) -> dict[str, Any]:
     """Parsed once for each `content` of the file, since a comparison has dozens of stages."""
     return read_params()
+
+
+def contents(dep: Path) -> list[tuple[str, str]]:
+    return [(file.relative_to(dep).as_posix(), sha256(file)) for file in _files(dep)]
 
 
 def _files(dep: Path) -> list[Path]:

@@ -27,6 +27,7 @@ PATH_PARAMS = (
     "pretrain.weights",
     "pretrain.source",
     "pretrain.pairs",
+    "experts.onnx",
     "compare.external_folder",
 )
 

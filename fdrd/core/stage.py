@@ -24,6 +24,7 @@ from fdrd.core.progress import say
 # torchrun tells each worker its place in these variables.
 RANK = int(os.environ.get("RANK", 0)) if "TORCHELASTIC_RUN_ID" in os.environ else 0
 WORKERS = int(os.environ["WORLD_SIZE"]) if "TORCHELASTIC_RUN_ID" in os.environ else 1
+ROW = "FDRD_ROW"  # the variable that names the row of a comparison for which a stage runs
 
 
 @dataclass
@@ -44,17 +45,17 @@ class Stage:
         return staged
 
 
-def run(name: str, body: Callable[[Stage], None], *, resumable: bool = False) -> None:
+def run(name: str, body: Callable[[Stage], None], *, resumable: bool = False, shared: bool = True) -> None:
     """The main function of every stage.
 
-    A `resumable` stage keeps its scratch folder when it fails, and may be shared among workers. A stage
+    A `resumable` stage keeps its scratch folder when it fails, and may be `shared` among workers. A stage
     of which there is one for each item of a list gets the item as its argument.
     """
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     launcher = os.environ.get("FDRD_LAUNCHER")
     with reported():
         refuse_files_at_risk()
-        if resumable and launcher and "TORCHELASTIC_RUN_ID" not in os.environ:
+        if resumable and shared and launcher and "TORCHELASTIC_RUN_ID" not in os.environ:
             _launch(launcher, name)
             return
         name = "@".join([name, *sys.argv[1:]])

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from fdrd.alignment.images import Pixels
+from fdrd.core.arrays import Pixels
 
 SIDE = 128
 _SUBPIXEL = 4  # OpenCV draws at fractional positions given as integers shifted by this many bits

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageCms
 
-from fdrd.decoding.pages import Pixels
+from fdrd.core.arrays import Pixels
 
 STRIP = 4_000_000  # pixels converted at a time, so that a large page is held only twice
 WHITES = (1, 255, 1023, 4095, 16383, 65535)

@@ -3,12 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
+from fdrd.core.arrays import Pixels
 from fdrd.core.errors import UserError
-
-Pixels = NDArray[np.uint8]  # (height, width, RGB)
 
 MAX_PIXELS = 200_000_000  # of a page
 MAX_PAGES = 10_000  # of a file

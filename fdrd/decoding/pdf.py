@@ -11,7 +11,8 @@ import numpy as np
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from fdrd.decoding.pages import MAX_PIXELS, BadPicture, Page, Pages, Pixels
+from fdrd.core.arrays import Pixels
+from fdrd.decoding.pages import MAX_PIXELS, BadPicture, Page, Pages
 
 DRAWN = 300 / 72  # pixels to a point, for a page that is more than a scan
 MOST_PIXELS = 0.75 * MAX_PIXELS  # a poster is drawn no larger

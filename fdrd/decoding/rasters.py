@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from PIL import Image
 from PIL.ImageFile import ImageFile
 
+from fdrd.core.arrays import Pixels
 from fdrd.decoding import repair
 from fdrd.decoding.appearance import STRAYS, eight_bit, orientation_of, shown, upright
-from fdrd.decoding.pages import MAX_PIXELS, BadPicture, Page, Pages, Pixels
+from fdrd.decoding.pages import MAX_PIXELS, BadPicture, Page, Pages
 
 FORMATS = ["JPEG", "PNG", "WEBP", "BMP", "GIF", "PPM", "AVIF", "HEIF", "JPEG2000"]
 

@@ -7,8 +7,9 @@ import numpy as np
 from PIL import Image
 from PIL import TiffImagePlugin as tiff
 
+from fdrd.core.arrays import Pixels
 from fdrd.decoding.appearance import shown
-from fdrd.decoding.pages import MAX_PAGES, Page, Pages, Pixels
+from fdrd.decoding.pages import MAX_PAGES, Page, Pages
 from fdrd.decoding.rasters import nearly_black, through_opencv
 
 STARTS = tuple(tiff.PREFIXES)

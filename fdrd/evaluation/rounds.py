@@ -10,7 +10,6 @@ from fdrd.core.params import Params
 from fdrd.evaluation.matching import Centres
 from fdrd.evaluation.metrics import identification, ranks, verification
 from fdrd.evaluation.vectors import Floats
-from fdrd.evaluation.whitening import PostParams, PostProcessing
 from fdrd.protocols.folds import Fold, Trial
 
 FIGURES = ("rank1", "rank5", "rank10", "map", "auc", "vr_at_far_1", "vr_at_far_01", "vr_at_far_001")
@@ -23,11 +22,6 @@ class EvaluateParams(Params):
     section = "evaluate"
 
     centres: int = Field(ge=1)
-
-
-def fit_post(parts: list[Floats], fold: Fold, manifest: Manifest, params: PostParams) -> PostProcessing:
-    rows, labels = fold.training_rows(manifest), fold.training_labels(manifest)
-    return PostProcessing.fit([part[rows] for part in parts], labels, manifest.modality[rows], params)
 
 
 def score_fold(features: Floats, fold: Fold, manifest: Manifest, centres: int) -> FoldScores:
@@ -76,8 +70,22 @@ def summarise(rounds: list[FoldScores], directions: list[str]) -> dict[str, dict
 
 def summarise_rows(scores: dict[str, dict[str, FoldScores]], directions: list[str]) -> dict[str, Any]:
     """From round -> row -> scores to a summary: the model's figures, with the baselines' beside them."""
-    model, untuned, closed_form = (
-        summarise([rows[row] for rows in scores.values()], directions)
-        for row in ("model", "untuned", "closed_form")
+    names = next(iter(scores.values()), ("model", "closed_form", "untuned"))
+    rows = {row: summarise([found[row] for found in scores.values()], directions) for row in names}
+    return {"rounds": len(scores), **rows.pop("model", {}), **rows}
+
+
+def rank1_lines(scores: dict[str, dict[str, FoldScores]], directions: list[str]) -> list[str]:
+    """A table for the terminal."""
+    summary = summarise_rows(scores, directions)
+    rows = {row: summary.get(row, summary) for row in next(iter(scores.values()), ())}
+    if not rows:
+        return [f"accuracy is {NOT_MEASURED}"]
+    table = [["", *directions]]
+    table += [[row.replace("_", " ", 1), *(x[way]["rank1"] for way in directions)] for row, x in rows.items()]
+    table += [["probes a round", *(summary["untuned"][way]["probes"] for way in directions)]]
+    lines = (
+        f"{name:22}" + "".join(f"{x:>{len(way) + 2}}" for x, way in zip(cells, directions, strict=True))
+        for name, *cells in table
     )
-    return {"rounds": len(scores), **model, "untuned": untuned, "closed_form": closed_form}
+    return [f"Rank-1 in percent, mean of {len(scores)} rounds", *lines]

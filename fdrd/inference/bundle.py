@@ -7,12 +7,13 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from fdrd.alignment.aligner import DETECTOR_FILE, Alignment
+from fdrd.alignment.crops import Crop
 from fdrd.core.errors import UserError
 from fdrd.core.files import digest, read_json, sha256, write_json
 from fdrd.core.outputs import Kind
 from fdrd.evaluation.thresholds import PairThresholds
 
-FORMAT = 1
+FORMAT = 2  # a bundle whose graph takes only the crop of a box is still written as 1
 CARD_FILE, GRAPH_FILE, WEIGHTS_FILE = "card.json", "recognizer.onnx", "weights.safetensors"
 
 
@@ -30,14 +31,13 @@ GRAPH = Kind("an earlier export", _is_export)
 
 
 class Card(BaseModel):
-    format_version: int = FORMAT
+    format_version: int
     demo: bool
     modalities: list[str]  # one alone if the model treats all pictures alike
     alignment: Alignment
-    input: dict[str, str] = {
-        "crops": "uint8 (batch, size, size, RGB); the graph applies (x - 127.5) / 128 itself",
-        "modality": "int64 (batch,): a place in `modalities`, or -1 to let the graph tell",
-    }
+    other_crops: dict[str, Crop] = {}  # by the name of the graph's input
+    input: dict[str, str]
+    experts: dict[str, Any] = {}
     centres: int  # for each person in a gallery
     training: dict[str, Any]
     terms: list[str]
@@ -47,9 +47,13 @@ class Card(BaseModel):
     files: dict[str, str] = {}  # SHA-256
 
     @property
+    def crops(self) -> dict[str, Crop]:
+        return {"crops": self.alignment, **self.other_crops}
+
+    @property
     def model_id(self) -> str:
         """The same for bundles whose features can be compared."""
-        return digest(self.files[GRAPH_FILE], self.alignment.model_dump())[:16]
+        return digest(self.files[GRAPH_FILE], *(crop.model_dump() for crop in self.crops.values()))[:16]
 
 
 def seal(folder: Path, card: Card) -> None:

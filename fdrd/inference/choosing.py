@@ -4,7 +4,8 @@ from typing import Literal
 
 from fdrd.alignment.aligner import Aligner
 from fdrd.alignment.faces import Face
-from fdrd.alignment.images import BadPicture, Pixels
+from fdrd.alignment.images import BadPicture
+from fdrd.core.arrays import Pixels
 
 # Every face; the main face; the main face if no other could be meant; the whole picture; or, as in the
 # pipeline, the main face however doubtful, and failing that the whole picture.

@@ -9,14 +9,16 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import onnxruntime
 from PIL import Image
 
 from fdrd.alignment.aligner import Aligner
-from fdrd.alignment.faces import Box, resize
-from fdrd.alignment.images import BadPicture, Pixels, count_pages, reading
+from fdrd.alignment.crops import Crop
+from fdrd.alignment.faces import Box, Face, resize
+from fdrd.alignment.images import BadPicture, count_pages, reading
+from fdrd.core.arrays import Pixels
 from fdrd.core.errors import UserError
 from fdrd.core.names import name_key
+from fdrd.core.onnx_session import open_session
 from fdrd.core.progress import progress
 from fdrd.core.threads import in_order, thread_count
 from fdrd.inference.bundle import GRAPH_FILE, Card
@@ -48,10 +50,7 @@ class Engine:
     def __init__(self, folder: Path, card: Card) -> None:
         self._modalities = card.modalities
         self._aligner = Aligner(card.alignment, folder)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # blocks of pictures run side by side instead
-        options.log_severity_level = 3
-        self._graph = onnxruntime.InferenceSession(folder / GRAPH_FILE, options, ["CPUExecutionProvider"])
+        self._graph, self._crops = open_session(folder / GRAPH_FILE), card.crops
 
     def run(self, inputs: list[Input], faces: Faces, every_page: bool) -> Iterator[tuple[Job, Outcome]]:
         """In order. Without `every_page`, each input has one outcome, and must say which page it means."""
@@ -86,21 +85,21 @@ class Engine:
         for job in jobs:
             try:
                 found: list[Embedding] = []
-                waiting += [(found, job, box, crop) for box, crop in crops_of(self._aligner, job, faces)]
+                waiting += [(found, job, *cut) for cut in crops_of(self._aligner, self._crops, job, faces)]
                 outcomes.append((job, found))
             except BadPicture as problem:
                 outcomes.append((job, job.failure(str(problem))))
         for start in range(0, len(waiting), BLOCK):
             part = waiting[start : start + BLOCK]
-            feed = {
-                "crops": np.stack([crop for *_, crop in part]),
-                "modality": np.array([self._place(job.given.modality) for _, job, *_ in part], np.int64),
-            }
-            for (found, job, box, crop), features, place in zip(
+            feed = {name: np.stack([crops[name] for *_, crops in part]) for name in self._crops}
+            feed["modality"] = np.array([self._place(job.given.modality) for _, job, *_ in part], np.int64)
+            for (found, job, box, crops), features, place in zip(
                 part, *self._graph.run(None, feed), strict=True
             ):
                 about = job.given.source, box, self._modalities[place]
-                found.append(Embedding(*about, features, _thumbnail(crop), job.page or 1, job.page_count))
+                found.append(
+                    Embedding(*about, features, _thumbnail(crops["crops"]), job.page or 1, job.page_count)
+                )
         return outcomes
 
 
@@ -115,18 +114,30 @@ def jobs_of(given: Input, every_page: bool) -> list[Job]:
     return [Job(given, page, count, is_last=page >= count) for page in range(1, max(count, 1) + 1)]
 
 
-def crops_of(aligner: Aligner, job: Job, faces: Faces) -> list[tuple[Box, Pixels]]:
+def crops_of(
+    aligner: Aligner, crops: dict[str, Crop], job: Job, faces: Faces
+) -> list[tuple[Box, dict[str, Pixels]]]:
+    def cut(pixels: Pixels, face: Face | None) -> dict[str, Pixels]:
+        return {name: crop.of(pixels, face) for name, crop in crops.items()}
+
     if job.page is None:
         raise BadPicture(f"it has {job.page_count} pages; say which one is meant")
     try:
         with reading(job.given.picture, job.page) as pixels:
             if given := job.given.given_face(pixels):
-                return [(box_of(given, pixels), aligner.crop(pixels, aligner.straightened(pixels, given)))]
+                return [(box_of(given, pixels), cut(pixels, aligner.straightened(pixels, given)))]
             if faces == "whole":
-                return [(box_of(None, pixels), aligner.crop(aligner.upright(pixels), None))]
-            return [(box_of(x, pixels), aligner.crop(pixels, x)) for x in choose(aligner, pixels, faces)]
+                return [(box_of(None, pixels), _whole(aligner, crops, pixels))]
+            return [(box_of(x, pixels), cut(pixels, x)) for x in choose(aligner, pixels, faces)]
     except (MemoryError, cv2.error) as error:
         raise BadPicture(f"it could not be searched ({type(error).__name__}); scale it down") from None
+
+
+def _whole(aligner: Aligner, crops: dict[str, Crop], pixels: Pixels) -> dict[str, Pixels]:
+    """A picture that is all face is its own box crop. A template still needs the landmarks."""
+    pixels = aligner.upright(pixels)
+    face = aligner.main_face(pixels) if any(crop.template for crop in crops.values()) else None
+    return {name: crop.of(pixels, face if crop.template else None) for name, crop in crops.items()}
 
 
 def _blocks(jobs: Iterable[Job], size: int) -> Iterator[list[Job]]:

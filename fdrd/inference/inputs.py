@@ -12,8 +12,9 @@ import numpy as np
 from PIL import Image
 
 from fdrd.alignment.faces import Box, Face
-from fdrd.alignment.images import BadPicture, Picture, Pixels, read_picture
+from fdrd.alignment.images import BadPicture, Picture, read_picture
 from fdrd.alignment.sheets import is_sheet
+from fdrd.core.arrays import Pixels
 from fdrd.core.errors import UserError
 from fdrd.core.files import sha256
 from fdrd.core.names import text_of

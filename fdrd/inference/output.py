@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from fdrd.alignment.images import Pixels
 from fdrd.alignment.sheets import contact_sheet, is_sheet, save_sheet
+from fdrd.core.arrays import Pixels
 from fdrd.core.errors import UserError
 from fdrd.core.files import replacing, write_bytes
 from fdrd.core.outputs import Kind

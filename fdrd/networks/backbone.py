@@ -1,12 +1,21 @@
-"""What every backbone offers."""
+"""An expert that can be tuned, and so shows its blocks."""
 
 import copy
+from pathlib import Path
+from typing import ClassVar, Self
 
 from torch import Tensor, nn
 
+from fdrd.core.weight_files import Weights
+from fdrd.networks.expert import Expert, Features
+from fdrd.networks.state import load_state
 
-class Backbone(nn.Module):
-    """Blocks that turn a picture into a feature map, and the head that pretraining put on them."""
+
+class Backbone(Expert):
+    """Blocks that turn a picture into a feature map, and the head that pretraining put on them.
+
+    When it is tuned, its crop is the one under `align` in the params.
+    """
 
     blocks: nn.Sequential
     projection: nn.Linear
@@ -14,6 +23,22 @@ class Backbone(nn.Module):
     smallest_input: int
     detail_blocks: int  # the pooled output of this many blocks is the detail that post.detail weighs
     classifier_keys = "classifier."  # the start of the keys to pass over in a weight file
+    published: ClassVar[Weights | None] = None
+
+    @classmethod
+    def blank(cls) -> Self | None:
+        """With random weights, unless only a weight file can tell its layers."""
+        return cls()
+
+    @classmethod
+    def read(cls, file: Path) -> Self:
+        """From its makers' file, or one that holds `tensors`."""
+        backbone = cls()
+        load_state(backbone.published_names(), file, cls.classifier_keys)
+        return backbone.eval()
+
+    def tensors(self) -> dict[str, Tensor]:
+        return self.published_names().state_dict()
 
     def fused(self) -> nn.Sequential:
         """Copies of the blocks that compute what they do in evaluation mode, only faster."""
@@ -30,6 +55,10 @@ class Backbone(nn.Module):
     def head(self, pooled: Tensor) -> Tensor:
         embedding: Tensor = self.norm(self.projection(pooled))
         return embedding
+
+    def forward(self, crops: Tensor) -> Features:
+        detail = self.blocks[: self.detail_blocks](normalise(crops))
+        return {"identity": pool(self.blocks[self.detail_blocks :](detail)), "detail": pool(detail)}
 
 
 def normalise(pixels: Tensor) -> Tensor:

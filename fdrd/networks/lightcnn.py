@@ -44,6 +44,7 @@ class _Grey(nn.Module):
 class LightCnn(Backbone):
     """The feature layer reads every place of the map, so it is the last block, with a map of 1 x 1."""
 
+    terms = "The terms of the LightCNN weights, or of the pictures that trained them, apply."
     smallest_input = 32
     classifier_keys = "fc2."
 

@@ -31,7 +31,5 @@ class PretrainParams(Params):
             yield f"mode {self.mode} would ignore `source` and `pairs`, so set `mode` to train"
         if self.mode == "train" and not self.source:
             yield "mode train needs `source`: a folder of identity folders, or one with a train.rec"
-        if self.mode == "load" and not self.weights and self.backbone != "inception_resnet_v1":
-            yield f"no weights are published for {self.backbone}, so name a file in `weights`"
         if self.batch % self.shards or self.batch < 2 * self.shards:
             yield "`batch` must divide into `shards` equal parts of two or more pictures"

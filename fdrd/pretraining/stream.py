@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from fdrd.alignment.aligner import Aligner
 from fdrd.alignment.batch import locate_all
 from fdrd.alignment.faces import Face
-from fdrd.alignment.images import Pixels, reading
+from fdrd.alignment.images import reading
+from fdrd.core.arrays import Pixels
 from fdrd.core.files import replacing
 from fdrd.core.machine import cores
 from fdrd.core.manifest import Rows
@@ -19,11 +20,12 @@ NO_FACE, UNREADABLE = 0, -1  # in place of a score
 
 
 def save_places(path: Path, pictures: Sequence[bytes], detector: Path) -> None:
-    """One row a picture: box, score, roll and turns."""
-    places = np.zeros((len(pictures), 7))
+    """One row a picture: box, score, roll, turns, and five points or NaN."""
+    places = np.full((len(pictures), 17), np.nan)
     for row, face in enumerate(locate_all(pictures, detector)):
         if isinstance(face, Face):
-            places[row] = *face.box, face.score, face.roll, face.turns
+            numbers = [*face.box, face.score, face.roll, face.turns, *np.ravel(face.points)]
+            places[row, : len(numbers)] = numbers
         else:
             places[row, 4] = NO_FACE if face is None else UNREADABLE
     with replacing(path) as file:
@@ -41,7 +43,8 @@ class Stream:
         return np.stack([crop for part in parts for crop in part])
 
     def _crop(self, row: int) -> Pixels:
-        left, top, right, bottom, score, roll, turns = self._places[row].tolist()
-        face = None if score == NO_FACE else Face((left, top, right, bottom), score, roll, int(turns))
+        left, top, right, bottom, score, roll, turns = self._places[row, :7].tolist()
+        points = tuple((x, y) for x, y in self._places[row, 7:].reshape(-1, 2).tolist() if np.isfinite(x))
+        face = None if score == NO_FACE else Face((left, top, right, bottom), score, roll, int(turns), points)
         with reading(self._pictures[row]) as pixels:
-            return self._aligner.crop(pixels, face)
+            return self._aligner.settings.of(pixels, face)

@@ -16,19 +16,19 @@ from fdrd.core.stage import WORKERS
 from fdrd.evaluation.vectors import Floats, unit
 from fdrd.losses.identity import cosine_logits
 from fdrd.networks.backbone import Backbone, normalise, pool
-from fdrd.networks.weights import new_backbone
+from fdrd.networks.weights import backbone_type
 from fdrd.pretraining.params import PretrainParams
 from fdrd.pretraining.stream import Stream
 from fdrd.training.augment import augment
 from fdrd.training.batches import Batch, as_input, seed_of, take
 from fdrd.training.device import Device
-from fdrd.training.loop import Method, Plan, Trainer
+from fdrd.training.loop import Objective, Plan, Trainer
 
 MARGIN = 0.25
 STATISTICS_PICTURES = 4096
 
 
-class Pretraining(Method):
+class Pretraining(Objective):
     labels: Tensor
 
     def __init__(self, backbone: Backbone, labels: Rows) -> None:
@@ -62,7 +62,7 @@ def pretrain(
             f"{WORKERS} workers need pretrain.shards of {WORKERS} or more, but it is {params.shards}."
         )
     torch.manual_seed(params.seed)
-    method = Pretraining(new_backbone(params.backbone), labels)
+    method = Pretraining(backbone_type(params.backbone)(), labels)
     size, seed = params.batch // params.shards, seed_of(params.seed, "pretrain")
 
     def rows_at(start: int) -> Rows:

@@ -26,6 +26,7 @@ KEPT_WITH = {
     "data.test_source": ("data.test_name",),
     "align.landmarks": ("data.name", "align.detector"),
     "pretrain.weights": ("pretrain.backbone", "pretrain.mode"),
+    "experts.onnx": (),
     "pretrain.source": ("pretrain.mode",),
     "pretrain.pairs": ("pretrain.mode",),
 }

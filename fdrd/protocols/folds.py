@@ -33,6 +33,10 @@ class Fold:
     lists: Lists | None = None
     pairs: Pairs | None = None  # of pictures, to verify; otherwise probes are verified against people
 
+    @property
+    def number(self) -> int:
+        return int(self.name.removeprefix("round-"))
+
     def training_rows(self, manifest: Manifest) -> Rows:
         if self.groups is not None:
             return manifest.rows_at(path for group in self.groups for path in group)
@@ -77,3 +81,8 @@ def save_folds(path: Path, folds: list[Fold]) -> None:
 
 def load_folds(path: Path) -> list[Fold]:
     return [Fold(**fold) for fold in read_json(path)]
+
+
+def tested_folds(path: Path) -> list[Fold]:
+    """With too few people in both modalities, a fold has no probes."""
+    return [fold for fold in load_folds(path) if fold.probe]

@@ -12,6 +12,7 @@ from fdrd.core.arrays import RowFile
 from fdrd.core.files import digest
 from fdrd.core.manifest import Rows
 from fdrd.networks.backbone import normalise
+from fdrd.networks.expert import with_mirror
 from fdrd.training.augment import AugmentParams, augment
 from fdrd.training.device import Device
 
@@ -52,9 +53,9 @@ class Crops:
     def _read(self, rows: Rows) -> Tensor:
         return torch.from_numpy(self.rows[rows]).to(self.device.place)
 
-    def view(self, rows: Rows, mirrored: bool) -> Tensor:
-        pixels = self._read(rows)
-        return as_input(normalise(pixels.flip(2) if mirrored else pixels), self.device)
+    def views(self, rows: Rows, mirror: bool) -> Tensor:
+        """The pictures, then if asked their mirror images."""
+        return as_input(normalise(with_mirror(self._read(rows), mirror)), self.device)
 
     def augmented(self, rows: Rows, params: AugmentParams) -> Tensor:
         return as_input(augment(self._read(rows), params), self.device)
@@ -63,8 +64,9 @@ class Crops:
 class CachedMaps(Crops):
     """The input of a network's later blocks, from a file of (picture, plain or mirrored, map)."""
 
-    def view(self, rows: Rows, mirrored: bool) -> Tensor:
-        return as_input(self._read(rows)[:, int(mirrored)].permute(0, 3, 1, 2), self.device)
+    def views(self, rows: Rows, mirror: bool) -> Tensor:
+        maps = torch.cat(self._read(rows).unbind(1)[: 1 + mirror])
+        return as_input(maps.permute(0, 3, 1, 2), self.device)
 
     def augmented(self, rows: Rows, params: AugmentParams) -> Tensor:
         """Mirroring is the only change that needs no pixels."""

@@ -1,39 +1,43 @@
-"""Every round's features of every picture, shared among the workers."""
+"""Tuned networks' features of the crops. What a network leaves as it was is not computed again."""
 
-from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
+import torch
 
 from fdrd.core import layout
-from fdrd.core.arrays import blocks_of, write_rows
-from fdrd.core.files import replacing
-from fdrd.core.progress import progress
+from fdrd.core.manifest import Rows
 from fdrd.core.stage import RANK, Stage
+from fdrd.model.network import Network
+from fdrd.model.network_files import load_network, weights_file
+from fdrd.networks.expert import Features, by_view
+from fdrd.networks.state import save_tensors
 from fdrd.protocols.folds import load_folds
-from fdrd.training import workers
-from fdrd.training.network import Network
-from fdrd.training.saving import restored, weights_file
-from fdrd.training.study import Study
-
-PART = 512
+from fdrd.training.data import TrainingData
+from fdrd.training.parts import Extractor, Parts
 
 
-def write_features(stage: Stage, study: Study, weights: Path, new: Callable[[], Network]) -> None:
-    """Workers share out parts of the pictures, and a later attempt keeps the finished parts."""
-    stage.hardware, views = study.device.describe(), 1 + stage.params["post"]["mirror"]
-    folds, count = load_folds(layout.ROUNDS), len(study.manifest)
-    networks = [restored(new(), weights_file(weights, fold)).to(study.device.place) for fold in folds]
-    parts = {stage.scratch / f"part-{rows[0]}.npy": rows for rows in blocks_of(np.arange(count), PART)}
-    with workers.together():
-        wanted = [part for part in workers.my_share(list(parts)) if not part.exists()]
-        with progress("embed", sum(len(parts[part]) for part in wanted), "pictures") as bar:
-            for part in wanted:
-                features = np.concatenate(list(study.embed(networks, parts[part], views)))
-                with replacing(part) as file:
-                    np.save(file, features.astype(np.float16))
-                bar.update(len(features))
-    if not RANK:
-        for place, fold in enumerate(folds):
-            blocks = (np.load(part, mmap_mode="r")[:, :, place] for part in parts)
-            write_rows(stage.out(layout.FEATURES) / f"{fold.name}.npy", count, blocks)
+def extractor_of(networks: dict[str, Network], data: TrainingData, modality: Rows, mirror: bool) -> Extractor:
+    """Each feature's name starts with its network's. The networks have one trunk, which runs once."""
+    tuned = {prefix: network.to(data.device.place) for prefix, network in networks.items() if network.trains}
+
+    def extractor(rows: Rows) -> Features:
+        if not (first := next(iter(tuned.values()), None)):
+            return {}
+        frozen, _ = first.run_trunk(data.inputs(first).views(rows, mirror), first.cached)
+        given = torch.from_numpy(modality[rows]).repeat(1 + mirror).to(frozen.device)
+        found = {prefix: network(frozen, lambda _: given) for prefix, network in tuned.items()}
+        return by_view({prefix + name: x for prefix in found for name, x in found[prefix].items()}, mirror)
+
+    return extractor
+
+
+def write_features(stage: Stage, folder: Path) -> None:
+    """For every round whose weights are in `folder`."""
+    data = TrainingData.of(stage.params)
+    files = [weights_file(folder, fold.name) for fold in load_folds(layout.ROUNDS)]
+    networks = {f"{x.stem}/": load_network(x, data.backbone, data.size, data.cached) for x in files}
+    extractor = extractor_of(networks, data, data.manifest.modality, stage.params["post"]["mirror"])
+    parts = Parts(stage, len(data.manifest), extractor, data.device)
+    for file in files if not RANK else []:
+        features = parts.joined(f"{file.stem}/")
+        save_tensors(stage.out(layout.FEATURES) / file.name, features, weights=file.as_posix())

@@ -25,8 +25,8 @@ STRETCHES = 10  # of an epoch, over each of which a loss curve has one point
 CHECK_EVERY = 50  # steps between looks at the losses, since a look makes a GPU wait
 
 
-class Method(nn.Module):
-    """A method says what to minimise. It never steps an optimiser, moves data, logs or saves."""
+class Objective(nn.Module):
+    """What a method minimises. It never steps an optimiser, moves data, logs or saves."""
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         """Named terms, already weighted. The loop minimises their sum."""
@@ -65,15 +65,15 @@ class Plan:
 
 class Trainer:
     def __init__(
-        self, method: Method, batch: Callable[[int, int], Batch], plan: Plan, device: Device
+        self, objective: Objective, batch: Callable[[int, int], Batch], plan: Plan, device: Device
     ) -> None:
         """`batch` takes a step and a shard, and may draw on torch's random numbers."""
-        self.method, self.batch, self.plan, self.device = method, batch, plan, device
-        method.to(device.place).to(memory_format=torch.channels_last)
+        self.objective, self.batch, self.plan, self.device = objective, batch, plan, device
+        objective.to(device.place).to(memory_format=torch.channels_last)
         groups = defaultdict(list)
-        for name, parameter in method.named_parameters():
+        for name, parameter in objective.named_parameters():
             if parameter.requires_grad:  # factors are rounded, as each group costs a kernel launch
-                groups[round(2 * math.log2(method.rate_factor(name, parameter)))].append(parameter)
+                groups[round(2 * math.log2(objective.rate_factor(name, parameter)))].append(parameter)
         self.optimiser = torch.optim.Adam(
             [{"params": group, "factor": 2 ** (key / 2)} for key, group in groups.items()], fused=True
         )
@@ -90,7 +90,7 @@ class Trainer:
             torch.manual_seed(seed_of(plan.seed, plan.name, step, shard))
             batch = self.batch(step, shard)
             with self.device.autocast():
-                losses = self.method.losses(batch)
+                losses = self.objective.losses(batch)
             values = torch.stack([loss.float() for loss in losses.values()]) / plan.shards
             values.sum().backward()
             parts.append(values.detach())
@@ -98,7 +98,7 @@ class Trainer:
         self.pictures += len(batch.samples) * plan.shards
         total = torch.stack(parts).sum(0)
         if shared:
-            workers.add_up([total, *(p.grad for p in self.method.parameters() if p.grad is not None)])
+            workers.add_up([total, *(p.grad for p in self.objective.parameters() if p.grad is not None)])
         for group in self.optimiser.param_groups:
             group["lr"] = plan.rate(step) * group["factor"]
         self.optimiser.step()
@@ -109,10 +109,10 @@ class Trainer:
         plan, first = self.plan, 0
         if checkpoint.exists():
             saved = torch.load(checkpoint, "cpu", weights_only=True)
-            self.method.load_state_dict(saved["method"])
+            self.objective.load_state_dict(saved["objective"])
             self.optimiser.load_state_dict(saved["optimiser"])
             first, self.terms, self._history = saved["epochs"], saved["terms"], saved["history"]
-        self.method.train()
+        self.objective.train()
         with progress(plan.name, plan.epochs * plan.steps, "steps", first * plan.steps) as bar:
             for epoch in range(first + 1, plan.epochs + 1):
                 began, self.pictures, history = time.perf_counter(), 0, []
@@ -129,7 +129,7 @@ class Trainer:
                 if plan.shards == 1 or RANK == 0:
                     log(figures, epoch)
                     self._save(checkpoint, epoch)
-        self.method.eval()
+        self.objective.eval()
 
     def curves(self) -> dict[str, list[float]]:
         """Each term's course through the training."""
@@ -147,7 +147,7 @@ class Trainer:
             )
 
     def _save(self, checkpoint: Path, epochs: int) -> None:
-        state = {"method": self.method.state_dict(), "optimiser": self.optimiser.state_dict()}
+        state = {"objective": self.objective.state_dict(), "optimiser": self.optimiser.state_dict()}
         buffer = io.BytesIO()  # torch would turn a full disk into an error that names no cause
         torch.save(state | {"epochs": epochs, "terms": self.terms, "history": self._history}, buffer)
         write_bytes(checkpoint, buffer.getvalue())

@@ -1,34 +1,24 @@
 """What a rival method builds on. It has FDRD's network, start and distillation, and adds its mechanism."""
 
-from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from pydantic import Field
 from torch import Tensor
 
+from fdrd.core import plugins
 from fdrd.core.params import Params
 from fdrd.losses.identity import cross_entropy_among
+from fdrd.model.network import Network, NetworkParams
 from fdrd.networks.backbone import pool
-from fdrd.training.batches import Batch
-from fdrd.training.network import Network
-from fdrd.training.tuning import Task, Terms, Tuning
+from fdrd.protocols.folds import Fold
+from fdrd.training.data import TrainingData
+from fdrd.training.loop import Trainer
+from fdrd.training.task import Task
+from fdrd.training.tuning import ForwardPass, Tuning
 
 
 class RivalSettings(Params):
     lr: float = Field(gt=0)
-
-
-@dataclass(frozen=True)
-class Seen:
-    """A batch after the network."""
-
-    batch: Batch
-    labels: Tensor
-    modality: Tensor
-    frozen: Tensor  # the trunk's maps
-    maps: Tensor  # the backbone's last maps
-    offsets: Tensor  # each modality's mean in this batch
-    identity: Tensor
 
 
 class Rival(Tuning):
@@ -36,40 +26,34 @@ class Rival(Tuning):
     network_type: ClassVar[type[Network]] = Network
     uses_cosines: ClassVar[bool] = False
 
-    def __init__(self, network: Network, task: Task, settings: RivalSettings, distillation: float) -> None:
+    def __init__(self, network: Network, task: Task, settings: RivalSettings) -> None:
         super().__init__(network, task, self.uses_cosines)
-        self.settings, self.distillation_weight = settings, distillation
+        self.settings = settings
         self.width, self.channels = network.params.width, network.map_shape[0]
         self.build()
 
     def build(self) -> None:
         """Add the method's own layers and buffers."""
 
-    def terms(self, seen: Seen) -> Terms:
-        """The method's losses, already weighted."""
-        raise NotImplementedError
-
-    def losses(self, batch: Batch) -> Terms:
-        labels, modality = self.labels[batch.samples], self.modalities[batch.samples]
-        frozen, maps = self.maps(batch, modality)
-        head = self.network.decomposition
-        reduced = head.reduce(maps)
-        offsets = head.batch_offsets(reduced)
-        identity = pool(head.identity(reduced, modality, offsets))
-        terms = self.terms(Seen(batch, labels, modality, frozen, maps, offsets, identity))
-        if self.distillation_weight:
-            terms["distillation"] = self.distillation_weight * self.distillation(identity, batch.samples)
-        return terms
-
-    def maps(self, batch: Batch, modality: Tensor) -> tuple[Tensor, Tensor]:
-        frozen = self.network.frozen(batch.inputs)
-        return frozen, self.network.tuned(frozen, modality)[0]
-
     def identity_of(self, pixels: Tensor, modality: Tensor, offsets: Tensor) -> Tensor:
         """Of pictures that the method has made itself."""
-        head = self.network.decomposition
+        head = self.network.head
         return pool(head.identity(head.reduce(self.network.blocks(pixels)), modality, offsets))
 
-    def surprise(self, logits: Tensor, seen: Seen, part: slice = slice(None)) -> Tensor:
-        """Cross-entropy, for the samples in `part` of the batch."""
-        return cross_entropy_among(logits.float(), seen.labels[part], self.rivals[seen.modality[part]])
+    def cross_entropy(self, logits: Tensor, seen: ForwardPass, part: slice = slice(None)) -> Tensor:
+        """For the samples in `part` of the batch."""
+        return cross_entropy_among(logits.float(), seen.labels[part], self.softmax_mask[seen.modality[part]])
+
+
+def rival_named(name: str) -> type[Rival]:
+    kind: type[Rival] = plugins.load("fdrd.methods.rivals", name, "compare.methods or method.rivals").METHOD
+    return kind
+
+
+def rival_trainer(name: str, data: TrainingData, fold: Fold, params: dict[str, Any]) -> Trainer:
+    kind, task = rival_named(name), Task(data, fold, params)
+    settings = kind.Settings.parse(params, f"rivals.{name}")
+    model = NetworkParams(**{key: params["model"][key] for key in NetworkParams.model_fields})
+    network = data.network(kind.network_type, model)
+    epochs = params["stage1"]["epochs"] + params["stage2"]["epochs"] if network.trains else 0
+    return kind(network, task, settings).trainer(task.plan("rival", epochs, settings.lr))

@@ -9,71 +9,110 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fdrd.evaluation.whitening import group_means
 from fdrd.losses.identity import cosine_logits, cross_entropy_among, moved_centres, squared_distance
-from fdrd.training.closed_form import ClosedForm
-from fdrd.training.loop import Method
-from fdrd.training.network import Network
+from fdrd.model.network import Network
+from fdrd.model.whitening import group_means
+from fdrd.networks.backbone import pool
+from fdrd.training.batches import Batch
+from fdrd.training.loop import Objective, Plan, Trainer
+from fdrd.training.task import Task
 
 Terms = dict[str, Tensor]
 
 
 @dataclass(frozen=True)
-class Task:
-    """A fold's training pictures. A batch's samples are places in these."""
-
+class ForwardPass:
+    batch: Batch
     labels: Tensor
-    modalities: Tensor
-    closed: ClosedForm
-    within_modality: bool
-    relative_steps: bool
+    modality: Tensor
+    frozen: Tensor  # the trunk's maps
+    maps: Tensor  # the backbone's last maps
+    reduced: Tensor  # those after D
+    offsets: Tensor  # each modality's mean of them in this batch
+    identity_maps: Tensor
+    identity: Tensor
 
 
-class Tuning(Method):
+class Tuning(Objective):
     labels: Tensor  # (training picture,)
     modalities: Tensor  # (training picture,)
-    rivals: Tensor  # (modality, person): whom a sample of that modality is told apart from
+    softmax_mask: Tensor  # (modality, person): whom a sample of that modality is told apart from
     teacher: Tensor  # (training picture, width): identity features before any training
     centres: Tensor  # (person, width)
-    started_well: tuple[str, ...] = ("network.body", "classifier", "network.decomposition.reduce")
+    # The layers that start from pretrained or closed-form weights, and so take small steps.
+    warm_started: tuple[str, ...] = ("network.body", "classifier", "network.head.reduce")
     needs_pixels = False  # in `Batch.pixels`, even when the trunk is cached
 
     def __init__(self, network: Network, task: Task, cosine: bool) -> None:
         """The classifier, and distances with it, work on the unit sphere if `cosine`."""
         super().__init__()
         width, people = network.params.width, int(task.labels.max()) + 1
-        self.network, self.cosine, self.relative_steps = network, cosine, task.relative_steps
+        self.network, self.task, self.cosine, self.start = network, task, cosine, task.start(width)
         self.classifier = nn.Linear(width, people, bias=not cosine)
-        rivals = torch.full((2, people), not task.within_modality)
-        rivals[task.modalities, task.labels] = True
-        given = dict(labels=task.labels, modalities=task.modalities, teacher=task.closed.features)
-        for name, value in (given | {"rivals": rivals}).items():
+        mask = torch.full((2, people), not task.within_modality)
+        mask[task.modalities, task.labels] = True
+        given = dict(
+            labels=task.labels, modalities=task.modalities, teacher=self.start.features, softmax_mask=mask
+        )
+        for name, value in given.items():
             self.register_buffer(name, value, persistent=False)
         self.register_buffer("centres", torch.zeros(people, width))
         if network.params.closed_form_start:
-            self._start(task.closed)
+            self._start_from_closed_form()
 
     @torch.no_grad()
-    def _start(self, closed: ClosedForm) -> None:
-        head, middle = self.network.decomposition, closed.means.mean(0)
-        head.reduce.weight.copy_(closed.reduce.T[..., None, None])
-        head.reduce.bias.copy_(-middle @ closed.reduce)  # type: ignore[union-attr]
-        head.offsets.copy_((closed.means - middle) @ closed.reduce)
-        self.centres = torch.from_numpy(group_means(self.placed(self.teacher).numpy(), self.labels.numpy()))
+    def _start_from_closed_form(self) -> None:
+        head, start, middle = self.network.head, self.start, self.start.means.mean(0)
+        head.reduce.weight.copy_(start.reduce.T[..., None, None])
+        head.reduce.bias.copy_(-middle @ start.reduce)  # type: ignore[union-attr]
+        head.offsets.copy_((start.means - middle) @ start.reduce)
+        self.centres = group_means(self.unit_if_cosine(self.teacher), self.labels)
         self.classifier.weight.copy_(functional.normalize(self.centres))
 
-    def rate_factor(self, name: str, parameter: Tensor) -> float:
-        """Relative steps make one rate right for every tensor, whatever the scale of its weights."""
-        if not self.relative_steps:
-            return 1.0
-        size = max(float(parameter.detach().square().mean().sqrt()), 1e-3)
-        return size if name.startswith(self.started_well) else max(size, 0.1)
+    def terms(self, seen: ForwardPass) -> Terms:
+        """The method's own losses, already weighted."""
+        raise NotImplementedError
+
+    def losses(self, batch: Batch) -> Terms:
+        labels, modality, head = self.labels[batch.samples], self.modalities[batch.samples], self.network.head
+        frozen, maps = self.maps(batch, modality)
+        reduced = head.reduce(maps)
+        offsets = head.batch_offsets(reduced)
+        identity_maps = head.identity(reduced, modality, offsets)
+        identity = pool(identity_maps)
+        terms = self.terms(
+            ForwardPass(batch, labels, modality, frozen, maps, reduced, offsets, identity_maps, identity)
+        )
+        if self.task.distillation:
+            photos = slice(len(labels) // 2, None)
+            cosines = functional.cosine_similarity(identity[photos], self.teacher[batch.samples[photos]])
+            terms["distillation"] = self.task.distillation * (1 - cosines.mean())
+        return terms
+
+    def maps(self, batch: Batch, modality: Tensor) -> tuple[Tensor, Tensor]:
+        """The trunk's, and the last."""
+        frozen, _ = self.network.run_trunk(batch.inputs, self.network.cached)
+        return frozen, self.network.last_map(frozen, self.network.middle_map(frozen), modality)
+
+    def trainer(self, plan: Plan) -> Trainer:
+        return Trainer(self, lambda step, _: self.batch(plan, step), plan, self.task.data.device)
+
+    def batch(self, plan: Plan, step: int) -> Batch:
+        samples = self.arranged(self.task.samples(plan, step))
+        return self.task.batch(samples, self.network, self.needs_pixels, step / (plan.epochs * plan.steps))
 
     def arranged(self, samples: Tensor) -> Tensor:
         """The samples of a batch, given those that were drawn for it. Both are on the CPU."""
         return samples
 
-    def placed(self, identity: Tensor) -> Tensor:
+    def rate_factor(self, name: str, parameter: Tensor) -> float:
+        """Relative steps make one rate right for every tensor, whatever the scale of its weights."""
+        if not self.task.train.relative_steps:
+            return 1.0
+        size = max(float(parameter.detach().square().mean().sqrt()), 1e-3)
+        return size if name.startswith(self.warm_started) else max(size, 0.1)
+
+    def unit_if_cosine(self, identity: Tensor) -> Tensor:
         return functional.normalize(identity) if self.cosine else identity
 
     def classify(
@@ -85,15 +124,11 @@ class Tuning(Method):
                 logits = cosine_logits(identity, self.classifier.weight, labels, scale, margin)
             else:
                 logits = self.classifier(identity)
-        return cross_entropy_among(logits, labels, self.rivals[modality])
+        return cross_entropy_among(logits, labels, self.softmax_mask[modality])
 
     def centre_loss(self, identity: Tensor, labels: Tensor) -> Tensor:
         """Half the mean squared distance to each person's centre. The centres then move."""
-        placed = self.placed(identity)
-        loss = squared_distance(placed, self.centres[labels]) / 2
-        self.centres = moved_centres(self.centres, placed, labels)
+        features = self.unit_if_cosine(identity)
+        loss = squared_distance(features, self.centres[labels]) / 2
+        self.centres = moved_centres(self.centres, features, labels)
         return loss
-
-    def distillation(self, identity: Tensor, samples: Tensor) -> Tensor:
-        photos = slice(len(samples) // 2, None)
-        return 1 - functional.cosine_similarity(identity[photos], self.teacher[samples[photos]]).mean()

@@ -12,31 +12,31 @@ from torch.nn import functional
 from fdrd.core.errors import UserError
 from fdrd.core.params import assigned
 from fdrd.methods.dvg.autoencoder import Decoder, Doubling, InstanceNorm
-from fdrd.methods.dvg.generator import JUDGED, generator_trainer
+from fdrd.methods.dvg.generator import IDENTITY_TERMS, generator_trainer
 from fdrd.methods.dvg.measures import frechet_distance
 from fdrd.methods.dvg.pairing import likest_photo
 from fdrd.methods.dvg.pairs import Pairs, write_pairs
 from fdrd.methods.dvg.params import GeneratorParams, GeneratorWeights
 from fdrd.methods.dvg.recogniser import recogniser_trainer
 from fdrd.protocols.drawn import SplitParams, drawn_rounds
-from fdrd.training.network import NetworkParams
-from fdrd.training.study import TrainParams
+from fdrd.model.network import NetworkParams
+from fdrd.training.data import TrainParams
 
 TERMS = list(GeneratorWeights.model_fields)
 
 
 @pytest.fixture
 def paired(demo):
-    study, _, params = demo
-    fold = drawn_rounds(study.manifest, SplitParams(protocol="paired", rounds=1, seed=0, only=[]))[0]
+    data, _, params = demo
+    fold = drawn_rounds(data.manifest, SplitParams(protocol="paired", rounds=1, seed=0, only=[]))[0]
     settings = {f"dvg_generator.weights.{term}": 1 for term in TERMS}
     settings |= {"dvg_generator.batch": 4, "dvg_generator.judged": 4, "dvg_generator.warm_up": 0}
-    return study, fold, assigned(params, settings)
+    return data, fold, assigned(params, settings)
 
 
-def generation(study, fold, params):
-    trainer = generator_trainer(study, fold, GeneratorParams.parse(params), 0)
-    return trainer.method, trainer.batch(0, 0)
+def generation(data, fold, params):
+    trainer = generator_trainer(data, fold, GeneratorParams.parse(params), 0)
+    return trainer.objective, trainer.batch(0, 0)
 
 
 def test_an_unpaired_split_is_refused_with_the_reason(demo):
@@ -46,12 +46,12 @@ def test_an_unpaired_split_is_refused_with_the_reason(demo):
 
 @pytest.mark.parametrize("most", [0, 2])
 def test_a_pair_is_one_training_person_in_the_two_modalities(paired, most):
-    study, fold, params = paired
-    batch = generation(study, fold, assigned(params, {"dvg_generator.pairs_a_person": most}))[1]
-    rows = fold.training_rows(study.manifest)[batch.samples]
-    assert (study.manifest.modality[rows] == [0, 1]).all()
-    assert (np.diff(study.manifest.person[rows]) == 0).all()
-    colours = study.crops.rows[rows[2]].mean((1, 2)).ravel() / 255
+    data, fold, params = paired
+    batch = generation(data, fold, assigned(params, {"dvg_generator.pairs_a_person": most}))[1]
+    rows = fold.training_rows(data.manifest)[batch.samples]
+    assert (data.manifest.modality[rows] == [0, 1]).all()
+    assert (np.diff(data.manifest.person[rows]) == 0).all()
+    colours = data.crops.rows[rows[2]].mean((1, 2)).ravel() / 255
     assert batch.inputs[2].mean((1, 2)).numpy() == pytest.approx(colours, abs=0.01)
 
 
@@ -64,12 +64,12 @@ def test_fixed_pairs_are_each_persons_most_alike_and_share_no_picture():
 
 
 def test_one_pair_a_person_is_all_that_the_generator_sees(paired):
-    study, fold, params = paired
+    data, fold, params = paired
     trainer = generator_trainer(
-        study, fold, GeneratorParams.parse(assigned(params, {"dvg_generator.pairs_a_person": 1})), 0
+        data, fold, GeneratorParams.parse(assigned(params, {"dvg_generator.pairs_a_person": 1})), 0
     )
     seen = torch.cat([trainer.batch(step, 0).samples for step in range(40)]).unique(dim=0)
-    labels = fold.training_labels(study.manifest)
+    labels = fold.training_labels(data.manifest)
     assert sorted(labels[seen[:, 0]]) == sorted(set(labels))
 
 
@@ -92,9 +92,9 @@ def test_the_generators_terms_are_its_equations(paired):
         deviation = log_variance.exp().sqrt()
         restored = method.autoencoder.decoder((mean + deviation * noise[n]).view(1, -1))[0]
         sampled = method.autoencoder.decoder.from_noise(prior[n][None])[0]
-        first, second = method.judge(restored.view(2, 3, 32, 32))
-        originals = method.judge(pair.view(2, 3, 32, 32))
-        new.append(method.judge(sampled[None, 3:])[0])
+        first, second = method.recogniser(restored.view(2, 3, 32, 32))
+        originals = method.recogniser(pair.view(2, 3, 32, 32))
+        new.append(method.recogniser(sampled[None, 3:])[0])
         expected["reconstruction"] += (restored - pair).square().sum() / 8
         expected["kl"] += kl_divergence(Normal(mean, deviation), Normal(0, 1)).sum() / 8
         expected["alignment"] += (mean[0].dist(mean[1]) ** 2 + deviation[0].dist(deviation[1]) ** 2) / 8
@@ -114,15 +114,15 @@ def test_the_generators_terms_are_its_equations(paired):
 
 
 def test_the_judged_terms_join_after_the_warm_up(paired):
-    study, fold, params = paired
-    alone = {f"dvg_generator.weights.{term}": int(term in JUDGED) for term in TERMS}
+    data, fold, params = paired
+    alone = {f"dvg_generator.weights.{term}": int(term in IDENTITY_TERMS) for term in TERMS}
     params = assigned(params, alone | {"dvg_generator.steps": 10, "dvg_generator.warm_up": 0.3})
-    trainer = generator_trainer(study, fold, GeneratorParams.parse(params), 0)
+    trainer = generator_trainer(data, fold, GeneratorParams.parse(params), 0)
     silent = []
     for step in (2, 3):
         values = trainer.step(step)
         silent.append({term for term, value in zip(trainer.terms, values, strict=True) if not value})
-    assert silent == [set(JUDGED), set()]
+    assert silent == [set(IDENTITY_TERMS), set()]
 
 
 def test_the_fast_layers_are_the_usual_ones():
@@ -150,22 +150,22 @@ def test_each_term_trains_its_own_player(paired):
 
 
 def test_a_stored_pair_is_the_decoders_for_one_code_and_the_recogniser_uses_the_pairing(paired, tmp_path):
-    study, fold, params = paired
+    data, fold, params = paired
     torch.manual_seed(0)
     decoder = Decoder(GeneratorParams.parse(params))
     with torch.no_grad():  # both halves alike, so that pairs are true ones
         for tensor in decoder.layers[-1].parameters():
             tensor[:3] = tensor[3:]
         decoder.layers[-1].bias[0::3] += 2  # red, to tell the channels' order
-    write_pairs(tmp_path, decoder, 40, 7, study.device)
+    write_pairs(tmp_path, decoder, 40, 7, data.device)
     code = torch.randn(16, decoder.latent, generator=torch.Generator().manual_seed(7))[5]
     expected = decoder(torch.cat([code, code])[None]).view(2, 3, 32, 32).permute(0, 2, 3, 1)
     assert len(Pairs(tmp_path)) == 40
     assert (Pairs(tmp_path)[np.array([5])][:, 0] / 255 - expected).abs().mean() < 0.05
 
     def terms(**changes):
-        trainer = recogniser_trainer(study, fold, assigned(params, changes), tmp_path)
-        return trainer.method.losses(trainer.batch(0, 0))
+        trainer = recogniser_trainer(data, fold, assigned(params, changes), tmp_path)
+        return trainer.objective.losses(trainer.batch(0, 0))
 
     params = {key: value for key, value in params.items() if key not in ("model", "loss")} | {
         "model": {key: params["model"][key] for key in ("frozen", "fold_norm", "closed_form_start", "width")},
@@ -188,9 +188,9 @@ def test_the_frechet_distance_is_the_textbooks():
 
 
 def test_a_width_of_0_keeps_every_channel(paired):
-    study, fold, params = paired
-    network = study.network(NetworkParams(frozen=0, fold_norm=True, closed_form_start=True, width=0))
-    closed = study.task(fold, 0, False, TrainParams.parse(params)).closed
+    data, fold, params = paired
+    network = data.network(NetworkParams(frozen=0, fold_norm=True, closed_form_start=True, width=0))
+    closed = data.task(fold, 0, False, TrainParams.parse(params)).closed
     channels = network.map_shape[0]
-    assert network.decomposition.reduce.out_channels == channels
+    assert network.head.reduce.out_channels == channels
     assert torch.linalg.matrix_rank(closed.reduce) == channels

@@ -14,7 +14,7 @@ from fdrd.networks.backbones.tiny import Tiny
 from fdrd.project.presets import overlay
 from fdrd.training.batches import Batch
 from fdrd.training.closed_form import ClosedForm
-from fdrd.training.network import Network
+from fdrd.model.network import Network
 from fdrd.training.tuning import Task
 from tools.closure import ROOT
 
@@ -53,14 +53,14 @@ def build(monkeypatch):
 @torch.no_grad()
 def test_the_papers_terms_are_its_equations(build):
     fdrd, batch = build("paper")
-    fdrd.swap, fdrd.mix, ifd, cvae = True, 0.7, fdrd.network.decomposition, fdrd.cvae
+    fdrd.swap, fdrd.mix, ifd, cvae = True, 0.7, fdrd.network.head, fdrd.cvae
     ifd.spatial.uniform_(0.5, 1.5)
 
     def decompose(f, m):  # Eq. 4
         identity = ifd.spatial[m] * ifd.separator(ifd.reduce(f[None]))[0]
         return identity, ifd.reduce(f) - identity
 
-    def surprise(identity, label):
+    def cross_entropy(identity, label):
         return -fdrd.classifier(identity.mean((1, 2))).softmax(0)[label].log()
 
     def bce(modality_map, m):
@@ -72,7 +72,7 @@ def test_the_papers_terms_are_its_equations(build):
     for n, (f, y, m) in enumerate(zip(maps, LABELS, MODALITY, strict=True)):
         identity, modality_map = decompose(f, m)
         expected["centre"] += (identity.mean((1, 2)) - fdrd.centres[y]).square().sum() / 2  # Eq. 5
-        expected["identity"] += surprise(identity, y) / 6
+        expected["identity"] += cross_entropy(identity, y) / 6
         expected["modality"] += bce(modality_map, m) / 6  # Eq. 6
         given = torch.cat([modality_map.flatten(), torch.eye(2)[m]])  # Eqs. 7 to 10
         mean, deviation = cvae.mean(given), cvae.log_variance(given).exp().sqrt()
@@ -89,7 +89,7 @@ def test_the_papers_terms_are_its_equations(build):
                 expected["restoration"] += (restored - f).abs().mean() / 3  # Eq. 1
             again, modality_map = decompose(restored, MODALITY[donor])
             expected["consistency_distance"] += (again - identity).mean((1, 2)).square().sum() / 3  # Eq. 2
-            expected["consistency_identity"] += surprise(again, y) / 3
+            expected["consistency_identity"] += cross_entropy(again, y) / 3
             expected["consistency_modality"] += bce(modality_map, MODALITY[donor]) / 3  # Eq. 3
 
     torch.manual_seed(5)
@@ -99,7 +99,7 @@ def test_the_papers_terms_are_its_equations(build):
 @torch.no_grad()
 def test_distillation_is_the_photos_cosine_distance_to_the_teacher(build):
     fdrd, batch = build(model__structure="none", loss__weights__distillation=2)
-    photos = fdrd.network.decomposition.reduce(fdrd.network.body(batch.inputs)).mean((2, 3))[3:]
+    photos = fdrd.network.head.reduce(fdrd.network.body(batch.inputs)).mean((2, 3))[3:]
     cosines = [
         x @ t / x.norm() / t.norm() for x, t in zip(photos - photos.mean(0), fdrd.teacher[3:], strict=True)
     ]

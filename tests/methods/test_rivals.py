@@ -26,7 +26,7 @@ def rival(demo):
 
     def build(name, progress=0.9):
         trainer = rival_trainer(name, params, study, fold)
-        method, seen = trainer.method.eval(), []
+        method, seen = trainer.objective.eval(), []
         method.terms = lambda x: seen.append(x) or {}
         method.losses(replace(trainer.batch(0, 0), progress=progress))
         del method.terms
@@ -47,7 +47,7 @@ def with_margins(method, seen, target):
         cosines = functional.cosine_similarity(x[None], method.classifier.weight).tolist()
         cosines[label] = target(math.acos(cosines[label]), x.norm().item())
         odds = [
-            math.exp(64 * c) for c, allowed in zip(cosines, method.rivals[modality], strict=True) if allowed
+            math.exp(64 * c) for c, allowed in zip(cosines, method.softmax_mask[modality], strict=True) if allowed
         ]
         total += math.log(sum(odds)) - 64 * cosines[label]
     return pytest.approx(total / len(seen.labels), rel=2e-3)
@@ -66,9 +66,9 @@ def test_a_few_steps_move_the_backbone_and_leave_a_recogniser(name, cached, demo
         write_untuned(tmp_path, study.backbone, study.crops, cached)
         study = replace(study, untuned=tmp_path, cached=cached)
     trainer = rival_trainer(name, assigned(params, {"stage1.epochs": 1, "stage2.epochs": 1}), study, fold)
-    before, scorer = trainer.method.network.body[-1].weight.clone(), Scorer(params, trained.root)
+    before, scorer = trainer.objective.network.body[-1].weight.clone(), Scorer(params, trained.root)
     parts = trained_parts(trainer, study, scorer, tmp_path, lambda *_: None)
-    assert not torch.equal(trainer.method.network.body[-1].weight, before)
+    assert not torch.equal(trainer.objective.network.body[-1].weight, before)
     assert all(x["rank1"] > 60 for x in scorer.score(scorer.processed(parts, fold), fold).values())
 
 
@@ -151,7 +151,7 @@ def test_cavinet_has_a_tower_for_each_modality_and_keeps_private_weights_orthogo
     reach = [[bool(gradient(half.sum(), x).any()) for x in towers] for half in seen.maps.chunk(2)]
     assert reach == [[True, False], [False, True]]
     apart = method.terms(seen)
-    shared = method.network.decomposition.reduce.weight.data.flatten(1)
+    shared = method.network.head.reduce.weight.data.flatten(1)
     unused = torch.linalg.svd(shared).Vh[len(shared) :]  # the directions that the shared projection leaves
     penalties = []
     for weight in (torch.ones(len(shared), len(unused)) @ unused, shared):

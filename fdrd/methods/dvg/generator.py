@@ -1,36 +1,31 @@
 """Training the generator on the people who have both modalities."""
 
-from functools import partial
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from fdrd.core.errors import UserError
-from fdrd.core.stage import Stage
 from fdrd.losses.distributions import binary_loss, held, kl_to_standard_normal
 from fdrd.methods.dvg.autoencoder import DualAutoencoder, discriminator
-from fdrd.methods.dvg.judge import Judge, crop_blocks, judged_features, shrunk
+from fdrd.methods.dvg.identity_network import IdentityNetwork, crop_blocks, identity_features, shrunk
 from fdrd.methods.dvg.pairing import any_photo, likest_photo
 from fdrd.methods.dvg.params import GeneratorParams
 from fdrd.protocols.folds import Fold
-from fdrd.tracking import Run
 from fdrd.training.batches import Batch, seed_of, take
-from fdrd.training.loop import Method, Plan, Trainer
-from fdrd.training.rounds import Step
-from fdrd.training.saving import train_and_save, weights_file
-from fdrd.training.study import Study
+from fdrd.training.data import TrainingData
+from fdrd.training.loop import Objective, Plan, Trainer
 
-JUDGED = ("identity_pair", "identity_reconstruction", "diversity")
+IDENTITY_TERMS = ("identity_pair", "identity_reconstruction", "diversity")
 
 
-class Generation(Method):
+class Generation(Objective):
     """A batch's inputs are pairs."""
 
-    def __init__(self, params: GeneratorParams, judge: nn.Module) -> None:
+    def __init__(self, params: GeneratorParams, recogniser: nn.Module) -> None:
         super().__init__()
-        self.params, self.judge = params, judge
+        self.params, self.recogniser = params, recogniser
         self.autoencoder, self.discriminator = DualAutoencoder(params), discriminator(params.width)
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
@@ -47,12 +42,12 @@ class Generation(Method):
             "alignment": (mean.diff(dim=1).square() + deviation.diff(dim=1).square()).sum(2).mean() / 2,
         }
         if batch.progress < self.params.warm_up:  # on blurs, these terms make every sample one face
-            terms |= dict.fromkeys(JUDGED, 0 * terms["kl"])
-        elif any(getattr(weights, name) for name in JUDGED):
-            features = self.judge(torch.cat([*restored[:judged].chunk(2, 1), new[:, 3:]])).unflatten(
+            terms |= dict.fromkeys(IDENTITY_TERMS, 0 * terms["kl"])
+        elif any(getattr(weights, name) for name in IDENTITY_TERMS):
+            features = self.recogniser(torch.cat([*restored[:judged].chunk(2, 1), new[:, 3:]])).unflatten(
                 0, (3, -1)
             )
-            originals = self.judge(torch.cat(pairs[:judged].chunk(2, 1))).unflatten(0, (2, -1))
+            originals = self.recogniser(torch.cat(pairs[:judged].chunk(2, 1))).unflatten(0, (2, -1))
             apart = (features[2] - features[2].roll(1, 0)).square().sum(1)
             terms |= {
                 "identity_pair": (features[0] - features[1]).square().sum(1).mean(),
@@ -69,10 +64,11 @@ class Generation(Method):
 
 
 def generator_trainer(
-    study: Study, fold: Fold, params: GeneratorParams, seed: int, fused: bool = True
+    data: TrainingData, fold: Fold, all_params: dict[str, Any], fused: bool = True
 ) -> Trainer:
-    rows, labels = fold.training_rows(study.manifest), fold.training_labels(study.manifest)
-    photo, device = study.manifest.modality[rows] == 1, study.device
+    params, seed = GeneratorParams.parse(all_params), all_params["train"]["seed"]
+    rows, labels = fold.training_rows(data.manifest), fold.training_labels(data.manifest)
+    photo, device = data.manifest.modality[rows] == 1, data.device
     if len(np.intersect1d(labels[photo], labels[~photo])) < 2:
         raise UserError(
             f"DVG learns from people who train in both modalities, and {fold.name} has fewer than two. "
@@ -80,10 +76,10 @@ def generator_trainer(
         )
     plan = Plan.of_steps(f"generator {fold.name}", seed, params.steps, params.lr)
     torch.manual_seed(seed_of(seed, plan.name))
-    judge = Judge(study.backbone, study.size, device.dtype, fused).to(device.place)
-    method = Generation(params, judge)
+    recogniser = IdentityNetwork(data.backbone, data.size, device.dtype, fused).to(device.place)
+    objective = Generation(params, recogniser)
     if params.pairs_a_person:
-        features = judged_features(judge, crop_blocks(study, rows), params.size, device)
+        features = identity_features(recogniser, crop_blocks(data, rows), params.size, device)
         firsts, partners = likest_photo(labels, photo, features, params.pairs_a_person)
     else:
         firsts, partners = any_photo(labels, photo)
@@ -91,7 +87,7 @@ def generator_trainer(
     def batch(step: int, shard: int) -> Batch:
         chosen = firsts[take(len(firsts), step * params.batch, params.batch, seed_of(seed, plan.name))]
         samples = np.column_stack([chosen, partners(chosen)])
-        pixels = torch.from_numpy(study.crops.rows[rows[samples.ravel()]]).to(device.place)
+        pixels = torch.from_numpy(data.crops.rows[rows[samples.ravel()]]).to(device.place)
         pairs = shrunk(pixels, params.size).reshape(len(samples), 6, params.size, params.size)
         return Batch(
             pairs.contiguous(memory_format=torch.channels_last),
@@ -99,14 +95,4 @@ def generator_trainer(
             progress=step / params.steps,
         )
 
-    return Trainer(method, batch, plan, device)
-
-
-def generator_step(stage: Stage, study: Study, folder: Path) -> Step:
-    params = GeneratorParams.parse(stage.params)
-
-    def train(fold: Fold, weights: Path, run: Run) -> None:
-        trainer = generator_trainer(study, fold, params, stage.params["train"]["seed"])
-        train_and_save(trainer, weights, stage.scratch, run.log)
-
-    return "generator", partial(weights_file, folder), train
+    return Trainer(objective, batch, plan, device)

@@ -6,10 +6,10 @@ from PIL import Image
 from fdrd.alignment.sheets import contact_sheet
 from fdrd.evaluation.thresholds import thinned
 from fdrd.evaluation.vectors import Floats
-from fdrd.methods.dvg.judge import Judge, crop_blocks, judged_features
+from fdrd.methods.dvg.identity_network import IdentityNetwork, crop_blocks, identity_features
 from fdrd.methods.dvg.pairs import Pairs
 from fdrd.protocols.folds import Fold
-from fdrd.training.study import Study
+from fdrd.training.data import TrainingData
 
 MEASURED, SHOWN = 200, 16  # pairs
 
@@ -23,16 +23,16 @@ def frechet_distance(first: Floats, second: Floats) -> float:
     )
 
 
-def measure(study: Study, fold: Fold, pairs: Pairs) -> tuple[dict[str, float], Image.Image]:
+def measure(data: TrainingData, fold: Fold, pairs: Pairs) -> tuple[dict[str, float], Image.Image]:
     """The figures, each beside that of real training pictures, and a sheet of the first pairs."""
-    manifest, device = study.manifest, study.device
-    judge = Judge(study.backbone, study.size, device.dtype).to(device.place)
+    manifest, device = data.manifest, data.device
+    recogniser = IdentityNetwork(data.backbone, data.size, device.dtype).to(device.place)
     generated, trained = pairs[np.arange(min(len(pairs), MEASURED))], fold.training_rows(manifest)
     size = generated.shape[2]
-    made = [judged_features(judge, half.split(32), size, device) for half in generated]
+    made = [identity_features(recogniser, half.split(32), size, device) for half in generated]
     rows = [thinned(trained[manifest.modality[trained] == m], MEASURED) for m in (0, 1)]
     # Real pictures are shrunk alike, or the figures would mostly measure resolution.
-    real = [judged_features(judge, crop_blocks(study, side), size, device) for side in rows]
+    real = [identity_features(recogniser, crop_blocks(data, side), size, device) for side in rows]
     same = manifest.person[rows[0], None] == manifest.person[rows[1]]
     across, real_across = 1 - made[0] @ made[1].T, 1 - real[0] @ real[1].T
     figures = {

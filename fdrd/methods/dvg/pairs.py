@@ -16,12 +16,12 @@ from fdrd.core.progress import progress
 from fdrd.core.stage import Stage
 from fdrd.methods.dvg.autoencoder import Decoder
 from fdrd.methods.dvg.params import GeneratorParams
+from fdrd.model.network_files import restore, weights_file
 from fdrd.protocols.folds import Fold
-from fdrd.tracking import Run
 from fdrd.training.batches import seed_of
+from fdrd.training.data import TrainingData
 from fdrd.training.device import Device
-from fdrd.training.rounds import Step
-from fdrd.training.saving import restore, weights_file
+from fdrd.training.driver import Log, Step
 
 JPEG = [cv2.IMWRITE_JPEG_QUALITY, 95]
 
@@ -66,16 +66,14 @@ class Pairs:
         return torch.stack(torch.from_numpy(np.array(decoded)).chunk(2, 2))
 
 
-def sampling_step(stage: Stage, device: Device, generators: Path, folder: Path) -> Step:
-    params, count = GeneratorParams.parse(stage.params), SampleParams.parse(stage.params).pairs
-
-    def sample(fold: Fold, pairs: Path, run: Run) -> None:
-        restore(decoder := Decoder(params), weights_file(generators, fold), "autoencoder.decoder.")
+def sampling(generators: Path, folder: Path) -> Step:
+    def sample(stage: Stage, data: TrainingData, fold: Fold, log: Log) -> None:
+        decoder, count = Decoder(GeneratorParams.parse(stage.params)), SampleParams.parse(stage.params).pairs
+        restore(decoder, weights_file(generators, fold.name), "autoencoder.decoder.")
         unfinished = stage.scratch / f"sampling-{fold.name}"
-        write_pairs(
-            unfinished, decoder, count, seed_of(stage.params["train"]["seed"], "sample", fold.name), device
-        )
-        pairs.parent.mkdir(exist_ok=True)
-        unfinished.rename(pairs)
+        seed = seed_of(stage.params["train"]["seed"], "sample", fold.name)
+        write_pairs(unfinished, decoder, count, seed, data.device)
+        folder.mkdir(exist_ok=True)
+        unfinished.rename(folder / fold.name)
 
-    return "sampling", lambda fold: folder / fold.name, sample
+    return Step("sampling", folder.joinpath, sample)

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fdrd.methods.fdrd.params import ModelParams
-from fdrd.training.network import Reduction
+from fdrd.model.network import Network, Reduction
 
 QUIET = 0.05  # the scale at which a branch starts when it is added to a closed-form path
 
@@ -40,6 +40,12 @@ class Decomposition(Reduction):
         reduced = reduced.float()
         identity = self.identity(reduced, modality, offsets)
         return identity, reduced - identity
+
+
+class DecomposingNetwork(Network):
+    Settings = ModelParams
+    head_type = Decomposition
+    head: Decomposition
 
 
 class ModalityCvae(nn.Module):

@@ -1,15 +1,11 @@
 """FDRD's params. params.yaml says what each one means."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field, NonNegativeFloat
 
 from fdrd.core.params import Params
-from fdrd.training.augment import AugmentParams
-from fdrd.training.network import NetworkParams
-from fdrd.training.study import TrainParams
-from fdrd.training.untuned import TrunkParams
+from fdrd.model.network import NetworkParams
 
 
 class ModelParams(NetworkParams):
@@ -50,24 +46,3 @@ class PhaseParams(Params):
     epochs: int = Field(ge=0)
     lr: float = Field(gt=0)
     mix: float = Field(alias="lambda", ge=0)
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """What the two stages have in common."""
-
-    trunk: TrunkParams
-    model: ModelParams
-    loss: LossParams
-    train: TrainParams
-    augment: AugmentParams
-
-    @classmethod
-    def parse(cls, params: dict[str, Any]) -> "Recipe":
-        return cls(
-            TrunkParams.parse(params),
-            ModelParams.parse(params),
-            LossParams.parse(params),
-            TrainParams.parse(params),
-            AugmentParams.parse(params),
-        )

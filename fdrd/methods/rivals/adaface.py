@@ -5,8 +5,8 @@ from pydantic import NonNegativeFloat, PositiveFloat
 from torch import Tensor
 
 from fdrd.losses.identity import angular_logits
-from fdrd.training.rival import Rival, RivalSettings, Seen
-from fdrd.training.tuning import Terms
+from fdrd.training.rival import Rival, RivalSettings
+from fdrd.training.tuning import ForwardPass, Terms
 
 
 class AdaFace(Rival):
@@ -22,7 +22,7 @@ class AdaFace(Rival):
     def build(self) -> None:
         self.register_buffer("lengths", torch.zeros(2))
 
-    def terms(self, seen: Seen) -> Terms:
+    def terms(self, seen: ForwardPass) -> Terms:
         length, margin = seen.identity.detach().norm(dim=1), self.settings.margin
         # They start from the first batch: from the authors' constants, a short run would be CosFace.
         self.lengths.lerp_(torch.stack([length.mean(), length.std()]), 0.01 if seen.batch.progress else 1.0)
@@ -32,7 +32,7 @@ class AdaFace(Rival):
         logits = angular_logits(
             seen.identity, self.classifier.weight, seen.labels, -margin * quality, margin * (1 + quality)
         )
-        return {"identity": self.surprise(self.settings.scale * logits, seen)}
+        return {"identity": self.cross_entropy(self.settings.scale * logits, seen)}
 
 
 METHOD = AdaFace

@@ -3,8 +3,8 @@
 from pydantic import NonNegativeFloat, PositiveFloat
 
 from fdrd.losses.identity import angular_logits
-from fdrd.training.rival import Rival, RivalSettings, Seen
-from fdrd.training.tuning import Terms
+from fdrd.training.rival import Rival, RivalSettings
+from fdrd.training.tuning import ForwardPass, Terms
 
 
 class ArcFace(Rival):
@@ -15,9 +15,9 @@ class ArcFace(Rival):
     settings: Settings
     uses_cosines = True
 
-    def terms(self, seen: Seen) -> Terms:
+    def terms(self, seen: ForwardPass) -> Terms:
         logits = angular_logits(seen.identity, self.classifier.weight, seen.labels, self.settings.margin)
-        return {"identity": self.surprise(self.settings.scale * logits, seen)}
+        return {"identity": self.cross_entropy(self.settings.scale * logits, seen)}
 
 
 METHOD = ArcFace

@@ -8,27 +8,23 @@ from pydantic import NonNegativeFloat
 from torch import Tensor, nn
 from torch.nn import functional
 
+from fdrd.model.network import Network
 from fdrd.networks.backbone import pool
-from fdrd.training.network import Network
-from fdrd.training.rival import Rival, RivalSettings, Seen
-from fdrd.training.tuning import Terms
+from fdrd.training.batches import Batch
+from fdrd.training.rival import Rival, RivalSettings
+from fdrd.training.tuning import ForwardPass, Terms
 
 
 class Towers(Network):
-    """Photos take `body`, and the other modality an untied copy of it."""
+    """Photos take `body`, and the other modality an untied copy of it. The detail is from `body`."""
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.other_body = copy.deepcopy(self.body)
 
-    def tuned(self, frozen: Tensor, modality: Tensor) -> tuple[Tensor, Tensor]:
-        sides = [
-            (body, (modality == m).nonzero()[:, 0]) for m, body in enumerate((self.other_body, self.body))
-        ]
-        found = [self.through(body, frozen[rows]) for body, rows in sides if len(rows)]
-        order = torch.cat([rows for _, rows in sides]).argsort()
-        maps, detail = (torch.cat(parts)[order] for parts in zip(*found, strict=True))
-        return maps, detail
+    def last_map(self, frozen: Tensor, middle: Tensor, modality: Tensor) -> Tensor:
+        photos = super().last_map(frozen, middle, modality)
+        return torch.where(modality[:, None, None, None] == 1, photos, self.other_body(frozen))
 
 
 class CaviNet(Rival):
@@ -37,7 +33,8 @@ class CaviNet(Rival):
 
     settings: Settings
     network_type = Towers
-    started_well = (*Rival.started_well, "network.other_body", "private")
+    network: Towers
+    warm_started = (*Rival.warm_started, "network.other_body", "private")
 
     def build(self) -> None:
         people = self.classifier.out_features
@@ -47,12 +44,18 @@ class CaviNet(Rival):
             nn.init.zeros_(weight)
         self.verifier = nn.Parameter(torch.tensor([10.0, -3.0]))  # the slope and level of a cosine
 
-    def terms(self, seen: Seen) -> Terms:
+    def maps(self, batch: Batch, modality: Tensor) -> tuple[Tensor, Tensor]:
+        """A batch is sorted by modality, so each tower needs to run on its own half only."""
+        frozen, _ = self.network.run_trunk(batch.inputs, self.network.cached)
+        others, photos = frozen.chunk(2)
+        return frozen, torch.cat([self.network.other_body(others), self.network.body(photos)])
+
+    def terms(self, seen: ForwardPass) -> Terms:
         halves = zip(self.private, self.heads, pool(seen.maps).chunk(2), strict=True)
         own = torch.cat(
             [head(functional.dropout(private(x), 0.6, self.training)) for private, head, x in halves]
         )
-        shared = functional.normalize(self.network.decomposition.reduce.weight.flatten(1))
+        shared = functional.normalize(self.network.head.reduce.weight.flatten(1))
         overlaps = [
             (functional.normalize(w) @ shared.T).square().sum()
             for w in self.private.parameters()
@@ -60,12 +63,12 @@ class CaviNet(Rival):
         ]
         return {
             "identity": 2
-            * self.surprise(self.classifier(seen.identity) + own, seen),  # once for each modality
+            * self.cross_entropy(self.classifier(seen.identity) + own, seen),  # once for each modality
             "verification": self._verification(seen),
             "orthogonality": self.settings.orthogonality * torch.stack(overlaps).sum() / (2 * self.width),
         }
 
-    def _verification(self, seen: Seen) -> Tensor:
+    def _verification(self, seen: ForwardPass) -> Tensor:
         """Unpaired data has no matching pair across modalities, so any two pictures in the batch count."""
         features = functional.normalize(seen.identity)
         logits = self.verifier[0] * (features @ features.T).float() + self.verifier[1]

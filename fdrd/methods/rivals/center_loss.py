@@ -2,8 +2,8 @@
 
 from pydantic import NonNegativeFloat
 
-from fdrd.training.rival import Rival, RivalSettings, Seen
-from fdrd.training.tuning import Terms
+from fdrd.training.rival import Rival, RivalSettings
+from fdrd.training.tuning import ForwardPass, Terms
 
 
 class CenterLoss(Rival):
@@ -12,7 +12,7 @@ class CenterLoss(Rival):
 
     settings: Settings
 
-    def terms(self, seen: Seen) -> Terms:
+    def terms(self, seen: ForwardPass) -> Terms:
         return {
             "identity": self.classify(seen.identity, seen.labels, seen.modality),
             "centre": self.settings.weight * self.centre_loss(seen.identity, seen.labels),

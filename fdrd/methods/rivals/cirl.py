@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fdrd.losses.distributions import held, perceptron
-from fdrd.training.rival import Rival, RivalSettings, Seen
-from fdrd.training.tuning import Terms
+from fdrd.training.rival import Rival, RivalSettings
+from fdrd.training.tuning import ForwardPass, Terms
 
 WARM_UP = 0.1  # the share of the training with no mask, over which the factorisation term rises
 TEMPERATURE = 0.5
@@ -47,22 +47,22 @@ class Cirl(Rival):
         self.classifier_of_rest = nn.Linear(self.width, self.classifier.out_features)
         self.classifier_of_rest.load_state_dict(self.classifier.state_dict())
 
-    def terms(self, seen: Seen) -> Terms:
+    def terms(self, seen: ForwardPass) -> Terms:
         assert seen.batch.pixels is not None
         changed = self.identity_of(mixed_amplitudes(seen.batch.pixels), seen.modality, seen.offsets)
         features, ramp = torch.stack([seen.identity, changed]), min(seen.batch.progress / WARM_UP, 1)
         mask = self._mask(features.detach())
         kept, rest = (mask.detach(), 1 - mask.detach()) if ramp == 1 else (1, 1)
 
-        def surprise(logits: Tensor) -> Tensor:
-            return (self.surprise(logits[0], seen) + self.surprise(logits[1], seen)) / 2
+        def cross_entropy(logits: Tensor) -> Tensor:
+            return (self.cross_entropy(logits[0], seen) + self.cross_entropy(logits[1], seen)) / 2
 
-        superior = surprise(held(self.classifier, features.detach() * mask))
-        inferior = surprise(held(self.classifier_of_rest, features.detach() * (1 - mask)))
+        superior = cross_entropy(held(self.classifier, features.detach() * mask))
+        inferior = cross_entropy(held(self.classifier_of_rest, features.detach() * (1 - mask)))
         return {
             "identity": (
-                surprise(self.classifier(features * kept))
-                + surprise(self.classifier_of_rest(features * rest))
+                cross_entropy(self.classifier(features * kept))
+                + cross_entropy(self.classifier_of_rest(features * rest))
             )
             / 2,
             "factorisation": self.settings.factorisation

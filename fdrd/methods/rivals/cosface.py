@@ -2,8 +2,8 @@
 
 from pydantic import NonNegativeFloat, PositiveFloat
 
-from fdrd.training.rival import Rival, RivalSettings, Seen
-from fdrd.training.tuning import Terms
+from fdrd.training.rival import Rival, RivalSettings
+from fdrd.training.tuning import ForwardPass, Terms
 
 
 class CosFace(Rival):
@@ -14,7 +14,7 @@ class CosFace(Rival):
     settings: Settings
     uses_cosines = True
 
-    def terms(self, seen: Seen) -> Terms:
+    def terms(self, seen: ForwardPass) -> Terms:
         scale, margin = self.settings.scale, self.settings.margin
         return {"identity": self.classify(seen.identity, seen.labels, seen.modality, scale, margin)}
 

@@ -5,8 +5,8 @@ import math
 from pydantic import NonNegativeFloat
 
 from fdrd.losses.distributions import binary_loss, perceptron, reverse_gradient
-from fdrd.training.rival import Rival, RivalSettings, Seen
-from fdrd.training.tuning import Terms
+from fdrd.training.rival import Rival, RivalSettings
+from fdrd.training.tuning import ForwardPass, Terms
 
 
 class Dann(Rival):
@@ -18,7 +18,7 @@ class Dann(Rival):
     def build(self) -> None:
         self.adversary = perceptron(self.width, 2 * self.width, 2 * self.width, 1, dropout=0.5)
 
-    def terms(self, seen: Seen) -> Terms:
+    def terms(self, seen: ForwardPass) -> Terms:
         ramp = math.tanh(5 * seen.batch.progress)  # 2 / (1 + exp(-10 p)) - 1
         guesses = self.adversary(reverse_gradient(seen.identity, ramp))
         return {

@@ -6,8 +6,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fdrd.losses.distributions import binary_loss, held
-from fdrd.training.rival import Rival, RivalSettings, Seen
-from fdrd.training.tuning import Terms
+from fdrd.training.rival import Rival, RivalSettings
+from fdrd.training.tuning import ForwardPass, Terms
 
 SIDE = 32  # of a painted picture
 PAINTER_ALONE = 0.5  # the share of the training before the painter is put to use
@@ -63,7 +63,7 @@ class Ddg(Rival):
         halves[:, 1::2] = self._order[self._firsts[anchors] + chosen]
         return halves.flatten()
 
-    def terms(self, seen: Seen) -> Terms:
+    def terms(self, seen: ForwardPass) -> Terms:
         assert seen.batch.pixels is not None
         pixels, count = seen.batch.pixels, len(seen.labels)
         small = functional.adaptive_avg_pool2d(pixels, SIDE).float()

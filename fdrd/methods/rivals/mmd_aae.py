@@ -7,8 +7,8 @@ from torch.nn import functional
 
 from fdrd.losses.distributions import binary_loss, held, perceptron
 from fdrd.networks.backbone import pool
-from fdrd.training.rival import Rival, RivalSettings, Seen
-from fdrd.training.tuning import Terms
+from fdrd.training.rival import Rival, RivalSettings
+from fdrd.training.tuning import ForwardPass, Terms
 
 BANDWIDTHS = (0.2, 1, 2)  # times the mean squared distance, as fixed ones can make the kernel vanish
 
@@ -38,7 +38,7 @@ class MmdAae(Rival):
         nn.init.zeros_(self.decoder.weight)
         self.discriminator = perceptron(self.width, self.width, 1)
 
-    def terms(self, seen: Seen) -> Terms:
+    def terms(self, seen: ForwardPass) -> Terms:
         code, settings = seen.identity, self.settings
         prior = torch.empty_like(code).exponential_() * torch.randn_like(code).sign() / 2**0.5
         told = binary_loss(self.discriminator(prior), 1) + binary_loss(self.discriminator(code.detach()), 0)

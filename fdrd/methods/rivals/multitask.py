@@ -10,8 +10,8 @@ from torch.nn import functional
 from fdrd.losses.identity import moved_centres, squared_distance
 from fdrd.networks.backbone import pool
 from fdrd.training.batches import Batch
-from fdrd.training.rival import Rival, RivalSettings, Seen
-from fdrd.training.tuning import Terms
+from fdrd.training.rival import Rival, RivalSettings
+from fdrd.training.tuning import ForwardPass, Terms
 
 
 class MultiTask(Rival):
@@ -19,12 +19,12 @@ class MultiTask(Rival):
         centre_weight: NonNegativeFloat
 
     settings: Settings
-    started_well = (*Rival.started_well, "branches", "heads")
+    warm_started = (*Rival.warm_started, "branches", "heads")
     unit_centres: Tensor  # (task, person, width)
 
     def build(self) -> None:
         """The network's own last block and head are the joint branch, which recognises."""
-        own = nn.Sequential(self.network.body[-1:], self.network.decomposition.reduce)
+        own = nn.Sequential(self.network.body[-1:], self.network.head.reduce)
         self.branches = nn.ModuleList(copy.deepcopy(own) for _ in range(2))
         self.heads = nn.ModuleList(copy.deepcopy(self.classifier) for _ in range(2))
         self.weigher = nn.Linear(self.channels, 3)
@@ -32,10 +32,11 @@ class MultiTask(Rival):
 
     def maps(self, batch: Batch, modality: Tensor) -> tuple[Tensor, Tensor]:
         """In place of the trunk's maps, those at which the branches part."""
-        fork = self.network.body[:-1](self.network.frozen(batch.inputs))
+        frozen, _ = self.network.run_trunk(batch.inputs, self.network.cached)
+        fork = self.network.body[:-1](frozen)
         return fork, self.network.body[-1:](fork)
 
-    def terms(self, seen: Seen) -> Terms:
+    def terms(self, seen: ForwardPass) -> Terms:
         half = len(seen.labels) // 2
         tasks: list[tuple[Tensor, nn.Module, slice]] = [(seen.identity, self.classifier, slice(None))]
         for branch, head, part in zip(
@@ -45,10 +46,12 @@ class MultiTask(Rival):
             tasks.append((features - features.mean(0), head, part))
         found = []
         for task, (features, head, part) in enumerate(tasks):
-            placed, labels = functional.normalize(features), seen.labels[part]
-            distance = squared_distance(placed, self.unit_centres[task, labels])
-            self.unit_centres[task] = moved_centres(self.unit_centres[task], placed, labels)
-            found.append(self.surprise(head(features), seen, part) + self.settings.centre_weight * distance)
+            unit, labels = functional.normalize(features), seen.labels[part]
+            distance = squared_distance(unit, self.unit_centres[task, labels])
+            self.unit_centres[task] = moved_centres(self.unit_centres[task], unit, labels)
+            found.append(
+                self.cross_entropy(head(features), seen, part) + self.settings.centre_weight * distance
+            )
         losses = torch.stack(found)
         weights = (
             (2 * functional.normalize(self.weigher(pool(seen.maps).detach()).float())).softmax(1).mean(0)

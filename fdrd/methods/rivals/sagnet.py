@@ -8,10 +8,10 @@ from pydantic import NonNegativeFloat
 from torch import Tensor, nn
 
 from fdrd.losses.distributions import held, perceptron
+from fdrd.model.network import Network
 from fdrd.training.batches import Batch
-from fdrd.training.network import Network
-from fdrd.training.rival import Rival, RivalSettings, Seen
-from fdrd.training.tuning import Terms
+from fdrd.training.rival import Rival, RivalSettings
+from fdrd.training.tuning import ForwardPass, Terms
 
 DEPTH = 0.6  # the share of the blocks that come before the styles are mixed
 
@@ -49,9 +49,10 @@ class Restyled(Network):
         self.cached, self.split = 0, round(DEPTH * len(self.blocks))
         with torch.no_grad():
             channels = self.blocks[: self.split](torch.zeros(1, 3, self.size, self.size)).shape[1]
-        place = self.split - 1 - len(self.trunk)
-        holder = self.trunk if place < 0 else self.body
-        holder[place] = nn.Sequential(holder[place], Gain(channels))
+        shared = min(len(self.trunk), self.split - 1)  # later blocks of the trunk stay frozen in the body
+        self.trunk, self.body = self.blocks[:shared], self.blocks[shared:]
+        place = self.split - 1 - shared
+        self.body[place] = nn.Sequential(self.body[place], Gain(channels))
 
     @property
     def ungained(self) -> Any:
@@ -70,7 +71,6 @@ class SagNet(Rival):
     network_type = Restyled
     network: Restyled
     needs_pixels = True
-    started_well = (*Rival.started_well, "network.trunk")
 
     def build(self) -> None:
         self.style_classifier = perceptron(
@@ -83,13 +83,13 @@ class SagNet(Rival):
         plain = self.network.ungained(blocks[: split - 1](batch.inputs))
         return plain, blocks[split:](mixed_styles(self.network.gain(plain)))
 
-    def terms(self, seen: Seen) -> Terms:
+    def terms(self, seen: ForwardPass) -> Terms:
         style = torch.cat(style_of(self.network.gain(seen.frozen.detach())), 1).flatten(1)
         # This gradient reaches the gain alone, as the authors' reaches batch norm's.
         guesses = held(self.style_classifier, style).float().log_softmax(1)
         return {
             "identity": self.classify(seen.identity, seen.labels, seen.modality),
-            "style": self.surprise(self.style_classifier(style.detach()), seen),
+            "style": self.cross_entropy(self.style_classifier(style.detach()), seen),
             "adversary": self.settings.adversary * (-guesses.mean() - math.log(guesses.shape[1])),
         }
 

@@ -6,13 +6,25 @@ import torch
 from facenet_pytorch.models import inception_resnet_v1 as facenet
 from torch import Tensor, nn
 
+from fdrd.core.downloads import Published
+from fdrd.core.weight_files import Weights
 from fdrd.networks.backbone import Backbone
 from fdrd.networks.fused import FusedConv
+
+# Its makers publish no hash. Two other projects record this one.
+CASIA_WEBFACE = Published(
+    (
+        "https://github.com/timesler/facenet-pytorch/releases/download/v2.2.9/20180408-102900-casia-webface.pt",
+    ),
+    "7a67afdbbc995fce5e10128675e318799a70698c2f433ba75dd7eb9a2f096e7d",
+)
 
 
 class InceptionResnet(Backbone):
     """Blocks 0-6 are the stem; 7, 9 and 11-12 are residual; 8 and 10 halve the map."""
 
+    terms = "Weights trained on CASIA-WebFace are for non-commercial research only."
+    published = Weights(CASIA_WEBFACE)
     smallest_input = 75
     detail_blocks = 10
     classifier_keys = "logits."

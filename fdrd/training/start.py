@@ -1,4 +1,4 @@
-"""What can be learnt with no gradient step. Training begins where that ends."""
+"""The closed form, as weights for a network's head. Training begins where that ends."""
 
 from dataclasses import dataclass
 
@@ -6,15 +6,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from fdrd.core.manifest import Rows
-from fdrd.evaluation.vectors import Floats
-from fdrd.evaluation.whitening import group_means, within_whitener
+from fdrd.model.whitening import Whitening
 
 SHRINKAGE = 3.0
 
 
 @dataclass(frozen=True)
-class ClosedForm:
+class Start:
     means: Tensor  # (modality, channel)
     reduce: Tensor  # (channel, width)
     expand: Tensor  # (width, channel)
@@ -22,21 +20,18 @@ class ClosedForm:
 
     @classmethod
     @torch.no_grad()
-    def fit(
-        cls, pooled: Floats, labels: Rows, modality: Rows, projection: Tensor, width: int
-    ) -> "ClosedForm":
+    def fit(cls, pooled: Tensor, labels: Tensor, modality: Tensor, projection: Tensor, width: int) -> "Start":
         """From the untuned backbone's pooled maps of the training pictures, and its own `projection`."""
-        means = group_means(pooled, modality)
-        centred = torch.from_numpy(pooled - means[modality])
-        whitener = torch.from_numpy(within_whitener(centred.numpy(), labels, shrinkage=SHRINKAGE))
-        reduce, expand = _reduction(centred, whitener, projection, width)
-        features = functional.pad(centred @ reduce, (0, width - reduce.shape[1]))  # if wider than the map
-        return cls(torch.from_numpy(means), reduce, expand, features)
+        whitening = Whitening(pooled, labels, modality, centre=True, shrinkage=SHRINKAGE)
+        assert whitening.matrix is not None
+        reduce, expand = _reduction(whitening(pooled, modality), whitening.matrix, projection, width)
+        features = (pooled - whitening.means[modality]) @ reduce
+        padding = width - reduce.shape[1]  # if it is wider than the map
+        return cls(whitening.means, reduce, expand, functional.pad(features, (0, padding)))
 
 
-def _reduction(centred: Tensor, whitener: Tensor, projection: Tensor, width: int) -> tuple[Tensor, Tensor]:
+def _reduction(white: Tensor, whitener: Tensor, projection: Tensor, width: int) -> tuple[Tensor, Tensor]:
     """Whitening, then the `width` main directions, scaled to unit variance; and its inverse."""
-    white = centred @ whitener
     covariance = white.T @ white / len(white)
     # A few pictures span few directions. The pretrained projection supplies the rest.
     known = torch.linalg.qr(torch.linalg.solve_triangular(whitener, projection.T, upper=True)).Q

@@ -12,18 +12,18 @@ from fdrd.core.manifest import Rows
 from fdrd.evaluation.vectors import Floats
 from fdrd.methods.dvg.autoencoder import as_backbone_input
 from fdrd.networks.backbone import Backbone, pool
+from fdrd.training.data import TrainingData
 from fdrd.training.device import Device
-from fdrd.training.study import Study
 
 
-class Judge(nn.Module):
+class IdentityNetwork(nn.Module):
     def __init__(self, backbone: Backbone, size: int, dtype: torch.dtype, fused: bool = True) -> None:
         super().__init__()
         self.blocks, self.size, self.dtype = backbone.fused() if fused else backbone.blocks, size, dtype
         self.head = copy.deepcopy(nn.Sequential(backbone.projection, backbone.norm))  # it moves to a GPU
         self.requires_grad_(False).eval()
 
-    def train(self, mode: bool = True) -> "Judge":
+    def train(self, mode: bool = True) -> "IdentityNetwork":
         return super().train(False)
 
     def forward(self, pictures: Tensor) -> Tensor:
@@ -37,11 +37,13 @@ def shrunk(pixels: Tensor, size: int) -> Tensor:
 
 
 @torch.no_grad()
-def judged_features(judge: Judge, pixels: Iterable[Tensor], size: int, device: Device) -> Floats:
+def identity_features(
+    recogniser: IdentityNetwork, pixels: Iterable[Tensor], size: int, device: Device
+) -> Floats:
     """Of blocks of pictures, as they look at the generator's size."""
     with device.autocast():
-        return torch.cat([judge(shrunk(block.to(device.place), size)) for block in pixels]).cpu().numpy()
+        return torch.cat([recogniser(shrunk(block.to(device.place), size)) for block in pixels]).cpu().numpy()
 
 
-def crop_blocks(study: Study, rows: Rows) -> Iterator[Tensor]:
-    return (torch.from_numpy(study.crops.rows[block]) for block in blocks_of(rows, 32))
+def crop_blocks(data: TrainingData, rows: Rows) -> Iterator[Tensor]:
+    return (torch.from_numpy(data.crops.rows[block]) for block in blocks_of(rows, 32))

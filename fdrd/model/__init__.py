@@ -1,0 +1,1 @@
+"""The model: experts, and the adapter that joins their features."""

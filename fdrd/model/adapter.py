@@ -1,0 +1,109 @@
+"""What is fitted with no gradient, on training pictures only: from the experts' features to one vector."""
+
+from dataclasses import dataclass
+
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+from torch.nn import functional
+
+from fdrd.core.params import Params
+from fdrd.model.whitening import Whitening, group_means, within_whitener
+from fdrd.networks.expert import Features
+
+BACKBONE = "backbone"  # the tuned expert's name. A feature's is that of its expert, a slash, and its own
+
+
+class ExpertShare(Params):
+    weight: float = Field(default=1, ge=0, le=100)
+    shrinkage: float = Field(gt=0)
+    detail: float = Field(default=0, ge=0, le=10)
+    detail_shrinkage: float = Field(default=0.3, gt=0)
+
+
+class PostParams(ExpertShare):
+    """The fields of a share are the backbone's."""
+
+    section = "post"
+
+    mirror: bool
+    centre: bool
+    whiten: bool
+    width: int = Field(default=0, ge=0)
+    experts: dict[str, ExpertShare] = {}  # noqa: RUF012 (pydantic copies it)
+
+    def parts(self, features: Features) -> list["Part"]:
+        """Those of `features` that have a weight."""
+        parts = []
+        for expert, share in {BACKBONE: self, **self.experts}.items():
+            parts.append(Part(f"{expert}/identity", share.weight, share.shrinkage))
+            parts.append(Part(f"{expert}/detail", share.weight * share.detail, share.detail_shrinkage))
+        return [part for part in parts if part.weight and part.name in features]
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    weight: float
+    shrinkage: float
+
+
+class Adapter(nn.Module):
+    """Each part is centred and whitened on its own. They are then weighted, joined and narrowed."""
+
+    directions: Tensor | None  # (joined feature, width)
+
+    def __init__(self, features: Features, person: Tensor, modality: Tensor, params: PostParams) -> None:
+        super().__init__()
+        self.parts, self.whitenings = params.parts(features), nn.ModuleList()
+        for part in self.parts:
+            shrinkage = part.shrinkage if params.whiten else None
+            unit = functional.normalize(features[part.name])
+            self.whitenings.append(Whitening(unit, person, modality, params.centre, shrinkage))
+        self.register_buffer("directions", None)
+        widths = [features[part.name].shape[1] for part in self.parts]
+        # Fewer pictures than features span only some directions, and new people lie mostly in the others.
+        if len(widths) > 1 and 0 < params.width < sum(widths) <= len(person):
+            self.directions = _main_directions(self(features, modality), params.width)
+
+    def forward(self, features: Features, modality: Tensor) -> Tensor:
+        weighted = [
+            part.weight * functional.normalize(whiten(functional.normalize(features[part.name]), modality))
+            for part, whiten in zip(self.parts, self.whitenings, strict=True)
+        ]
+        joined = torch.cat(weighted, 1)
+        return functional.normalize(joined if self.directions is None else joined @ self.directions)
+
+
+class Unadapted(nn.Module):
+    """In place of an adapter where nothing trains: the backbone's own embedding."""
+
+    def forward(self, features: Features, modality: Tensor) -> Tensor:
+        return functional.normalize(features[f"{BACKBONE}/embedding"])
+
+
+def _main_directions(features: Tensor, count: int) -> Tensor:
+    directions: Tensor = torch.linalg.eigh(features.T @ features)[1][:, -count:].contiguous()
+    return directions
+
+
+class ModalityClassifier(nn.Module):
+    """Fisher's discriminant, on the features that are computed without knowing the modality."""
+
+    weight: Tensor
+    threshold: Tensor
+
+    def __init__(self, features: Features, modality: Tensor) -> None:
+        super().__init__()
+        frozen = [name for name in features if not name.startswith(f"{BACKBONE}/")]
+        self.names = [f"{BACKBONE}/detail", *frozen]
+        joined = self._joined(features)
+        means, whitener = group_means(joined, modality), within_whitener(joined, modality, shrinkage=0.1)
+        self.register_buffer("weight", whitener @ (whitener.T @ (means[1] - means[0])))
+        self.register_buffer("threshold", self.weight @ means.mean(0))
+
+    def _joined(self, features: Features) -> Tensor:
+        return torch.cat([functional.normalize(features[name]) for name in self.names], 1)
+
+    def forward(self, features: Features) -> Tensor:
+        return (self._joined(features) @ self.weight > self.threshold).long()

@@ -1,0 +1,46 @@
+"""Centring by modality, and whitening by the within-person covariance."""
+
+import torch
+from torch import Tensor, nn
+
+
+class Whitening(nn.Module):
+    means: Tensor  # (modality, feature)
+    matrix: Tensor | None  # upper triangular
+
+    def __init__(
+        self, features: Tensor, person: Tensor, modality: Tensor, centre: bool, shrinkage: float | None
+    ):
+        """With no `shrinkage`, it does not whiten."""
+        super().__init__()
+        self.register_buffer("means", group_means(features, modality) if centre else features.new_zeros(2, 1))
+        centred = features - self.means[modality]
+        self.register_buffer("matrix", within_whitener(centred, person, shrinkage) if shrinkage else None)
+
+    def forward(self, features: Tensor, modality: Tensor) -> Tensor:
+        centred = features - self.means[modality]
+        return centred if self.matrix is None else centred @ self.matrix
+
+
+def group_means(features: Tensor, group: Tensor) -> Tensor:
+    """Row g is the mean of group g, or zero if the group is empty."""
+    counts = group.bincount()
+    sums = features.new_zeros(len(counts), features.shape[1]).index_add(0, group, features)
+    return sums / counts.clamp(min=1)[:, None]
+
+
+def within_whitener(features: Tensor, person: Tensor, shrinkage: float) -> Tensor:
+    """A matrix that damps the directions in which one person's pictures differ.
+
+    It whitens the within-person covariance plus `shrinkage` times its mean eigenvalue. Any square
+    root gives the same cosines, and the Cholesky factor is the quickest to find.
+    """
+    spread = features - group_means(features, person)[person]
+    covariance = spread.T @ spread
+    size, total = len(covariance), covariance.trace()
+    identity = torch.eye(size)
+    if total <= 1e-9 * features.square().sum():  # one picture a person
+        return identity
+    factor = torch.linalg.cholesky(covariance * (size / total) + shrinkage * identity, upper=True)
+    inverse: Tensor = torch.linalg.solve_triangular(factor, identity, upper=True)
+    return inverse

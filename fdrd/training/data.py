@@ -1,0 +1,67 @@
+"""A data set as training meets it: the outputs of the stages that all rounds share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import Field
+from safetensors.torch import load_file
+from torch import Tensor
+
+from fdrd.core import layout
+from fdrd.core.manifest import Manifest
+from fdrd.core.params import Params
+from fdrd.model.network import Network, NetworkParams
+from fdrd.networks.backbone import Backbone
+from fdrd.networks.weights import load_backbone
+from fdrd.training.batches import CachedMaps, Crops
+from fdrd.training.device import Device
+
+Kind = TypeVar("Kind", bound=Network)
+
+
+class TrunkParams(Params):
+    section = "trunk"
+
+    cached: int = Field(ge=0)
+
+
+@dataclass
+class TrainingData:
+    """Each file is opened when it is first needed."""
+
+    device: Device
+    cached: int = 0
+    root: Path = Path()
+
+    @classmethod
+    def of(cls, params: dict[str, Any]) -> "TrainingData":
+        return cls(Device.best(), TrunkParams.parse(params).cached if "trunk" in params else 0)
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        return Manifest.load(self.root / layout.LABELS)
+
+    @cached_property
+    def backbone(self) -> Backbone:
+        return load_backbone(self.root / layout.BACKBONE)
+
+    @cached_property
+    def crops(self) -> Crops:
+        return Crops(self.root / layout.CROPS / "crops.npy", self.device)
+
+    @cached_property
+    def pooled(self) -> Tensor:
+        """The untuned backbone's last map of every picture."""
+        return load_file(self.root / layout.UNTUNED / "backbone.safetensors")["identity"].float().mean(1)
+
+    @property
+    def size(self) -> int:
+        return int(self.crops.rows.shape[1])
+
+    def inputs(self, network: Network) -> Crops:
+        return CachedMaps(self.root / layout.TRUNK, self.device) if network.cached else self.crops
+
+    def network(self, kind: type[Kind], params: NetworkParams) -> Kind:
+        return kind(self.backbone, self.size, params, self.cached)
