@@ -1341,8 +1341,7 @@ stages:
     desc: One page about the run and the rows beside it, with its tables and charts as files.
     cmd: python -m stages.report
     params: [method, data.subset, data.most_pictures, split.protocol, split.official, experts.joined,
-      trunk, stage1.epochs, stage2.epochs, dvg_train.steps, compare.methods, compare.variants,
-      compare.external]
+      trunk, compare.methods, compare.variants, compare.external]
     deps:
       - data/labels
       - data/crops
@@ -1366,7 +1365,7 @@ stages:
       - fdrd/reporting/formats.py
       - fdrd/reporting/published.py
       - fdrd/reporting/report.py
-      - fdrd/reporting/views.py
+      - fdrd/reporting/tsne.py
     outs:
       - data/report: {persist: true}
 

@@ -20,8 +20,8 @@ from PIL import Image, ImageOps
 
 from fdrd.alignment.aligner import Aligner
 from fdrd.alignment.faces import Face, turn
-from fdrd.core.arrays import Pixels
 from fdrd.alignment.install import AlignParams, install_detector
+from fdrd.core.arrays import Pixels
 from fdrd.core.files import write_json
 from fdrd.core.machine import describe_cpu
 from fdrd.core.names import in_dev_half

@@ -9,25 +9,24 @@ from torch import nn
 from torchvision.utils import save_image
 
 from benchmarks.networks import PLACE, rate
-from fdrd.core.params import read_params
+from fdrd.core.params import assigned, read_params
 from fdrd.methods.dvg.autoencoder import Decoder, Doubling, InstanceNorm
 from fdrd.methods.dvg.generator import generator_trainer
 from fdrd.methods.dvg.pairs import write_pairs
 from fdrd.methods.dvg.params import GeneratorParams
 from fdrd.protocols.drawn import SplitParams, drawn_rounds
 from fdrd.training.batches import Batch
+from fdrd.training.data import TrainingData
 from fdrd.training.device import Device
 from fdrd.training.loop import Trainer
-from fdrd.training.data import TrainingData
 
 SAMPLED = 1024 if PLACE.type == "cuda" else 32
 
 
 def _trainer(device: Device, fused: bool) -> Trainer:
-    data = TrainingData.open(0, device)
+    data = TrainingData(device)
     (fold,) = drawn_rounds(data.manifest, SplitParams(protocol="paired", rounds=1, seed=0, only=[]))
-    params = GeneratorParams.parse(read_params()).model_copy(update={"warm_up": 0})
-    return generator_trainer(data, fold, params, 0, fused)
+    return generator_trainer(data, fold, assigned(read_params(), {"dvg_generator.warm_up": 0}), fused)
 
 
 def _as_usual(module: nn.Module) -> None:

@@ -1,18 +1,16 @@
-"""Each method's seconds for a step under the default recipe. It runs inside the benchmark's project."""
+"""Each method's seconds for a step with no cached trunk. It runs inside the benchmark's project."""
 
 import json
-from dataclasses import replace
 
 from benchmarks.networks import rate
-from fdrd.comparison.rivals import rival_trainer
 from fdrd.core import layout, plugins
-from fdrd.core.params import read_params
-from fdrd.methods.fdrd.params import PhaseParams, Recipe
-from fdrd.methods.fdrd.phases import trainer_of
+from fdrd.core.params import assigned, read_params
+from fdrd.methods.fdrd.phases import fdrd_trainer
 from fdrd.protocols.folds import load_folds
+from fdrd.training.data import TrainingData
 from fdrd.training.device import Device
 from fdrd.training.loop import Trainer
-from fdrd.training.study import Study
+from fdrd.training.rival import rival_trainer
 
 
 def _seconds(trainer: Trainer) -> float:
@@ -22,13 +20,13 @@ def _seconds(trainer: Trainer) -> float:
 
 
 def steps() -> str:
-    params, study, fold = read_params(), Study.open(0, Device.best()), load_folds(layout.ROUNDS)[0]
-    recipe, phase = Recipe.parse(params), PhaseParams.parse(params, "stage2")
-    plain = replace(recipe, model=recipe.model.model_copy(update={"structure": "none"}))
+    params, data, fold = read_params(), TrainingData(Device.best()), load_folds(layout.ROUNDS)[0]
+    plain = assigned(params, {"model.structure": "none"})
     found = {
-        name: _seconds(trainer_of(study, fold, x, 2, phase, None))
-        for name, x in (("plain", plain), ("fdrd", recipe))
+        name: _seconds(fdrd_trainer(2, None, data, fold, x))
+        for name, x in (("plain", plain), ("fdrd", params))
     }
     for name in plugins.names("fdrd.methods.rivals"):
-        found[name] = _seconds(rival_trainer(name, params, study, fold))
-    return json.dumps({"hardware": study.device.describe(), "seconds": found})
+        if (trainer := rival_trainer(name, data, fold, params)).plan.epochs:
+            found[name] = _seconds(trainer)
+    return json.dumps({"hardware": data.device.describe(), "seconds": found})

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,16 +12,17 @@ from torch.utils.data import DataLoader, Dataset
 
 from benchmarks.measure import median_seconds
 from fdrd.core import layout
-from fdrd.core.params import read_params
-from fdrd.methods.fdrd.params import PhaseParams, Recipe
-from fdrd.methods.fdrd.phases import trainer_of
+from fdrd.core.manifest import Rows
+from fdrd.core.params import assigned, read_params
+from fdrd.methods.fdrd.phases import fdrd_trainer
 from fdrd.networks.backbone import pool
+from fdrd.networks.expert import Features
 from fdrd.protocols.folds import load_folds
 from fdrd.training.batches import Batch
+from fdrd.training.data import TrainingData
 from fdrd.training.device import Device
-from fdrd.training.features import run_views
 from fdrd.training.loop import Trainer
-from fdrd.training.study import Study
+from fdrd.training.parts import extract
 
 BATCH = 64  # of each modality
 GPU = torch.cuda.is_available()
@@ -41,15 +41,8 @@ def rate(pictures: int, work: Callable[[], object], warm_up: int, repeats: int) 
 
 
 def _trainer(device: Device, cached: int = 0, **model: object) -> Trainer:
-    params = read_params()
-    recipe = Recipe.parse(params)
-    recipe = replace(
-        recipe,
-        model=recipe.model.model_copy(update=model),
-        train=recipe.train.model_copy(update={"batch": BATCH}),
-    )
-    fold = load_folds(layout.ROUNDS)[0]
-    return trainer_of(Study.open(cached, device), fold, recipe, 2, PhaseParams.parse(params, "stage2"), None)
+    params = assigned(read_params(), {"train.batch": BATCH} | {f"model.{key}": x for key, x in model.items()})
+    return fdrd_trainer(2, None, TrainingData(device, cached), load_folds(layout.ROUNDS)[0], params)
 
 
 def train(frozen: int, cached: int) -> float:
@@ -68,11 +61,11 @@ class _Pictures(Dataset[tuple[torch.Tensor, int]]):
 
 def train_baseline() -> float:
     """The same model and losses. Its batch norm is fixed too, and it only mirrors its pictures."""
-    method = _trainer(Device(PLACE, torch.float32), frozen=0, fold_norm=False).method
+    method = _trainer(Device(PLACE, torch.float32), frozen=0, fold_norm=False).objective
     method.to(memory_format=torch.contiguous_format).eval()
-    study = Study.open(0, Device(PLACE, torch.float32))
-    rows = load_folds(layout.ROUNDS)[0].training_rows(study.manifest)
-    pools = [np.flatnonzero(study.manifest.modality[rows] == m) for m in (0, 1)]
+    data = TrainingData(Device(PLACE, torch.float32))
+    rows = load_folds(layout.ROUNDS)[0].training_rows(data.manifest)
+    pools = [np.flatnonzero(data.manifest.modality[rows] == m) for m in (0, 1)]
     random = np.random.default_rng(0)
     sampler = [np.concatenate([random.choice(pool, BATCH) for pool in pools]).tolist() for _ in range(50)]
     batches = iter(DataLoader(_Pictures(rows.tolist()), batch_sampler=sampler))
@@ -90,12 +83,15 @@ def train_baseline() -> float:
 
 
 def embed() -> float:
-    study = Study.open(0, Device.best())
-    backbone, rows = study.backbone.to(PLACE), np.arange(4 * BATCH)
+    data, rows = TrainingData(Device.best()), np.arange(4 * BATCH)
+    backbone = data.backbone.to(PLACE)
     blocks = backbone.fused()
 
+    def extractor(block: Rows) -> Features:
+        return {"embedding": backbone.head(pool(blocks(data.crops.views(block, mirror=False))))}
+
     def work() -> None:
-        torch.cat(list(run_views(lambda x, *_: backbone.head(pool(blocks(x))), study.crops, rows, 1))).cpu()
+        extract(extractor, rows, data.device)
 
     return rate(len(rows), work, 1, 3)
 
@@ -126,7 +122,7 @@ def train_limit() -> float:
     batch = plain.batch(0, 0)
     with FlopCounterMode(display=False) as counter, device.autocast():
         torch.stack(
-            list(plain.method.losses(Batch(batch.inputs[::16], batch.samples[::16])).values())
+            list(plain.objective.losses(Batch(batch.inputs[::16], batch.samples[::16])).values())
         ).sum().backward()
     side = 8192 if GPU else 2048
     square = torch.randn(side, side, device=PLACE, dtype=device.dtype)

@@ -65,6 +65,7 @@ def prepare(root: Path) -> tuple[Path, str]:
         "folder",
         f"--set=data.source={root / 'few'}",
         "--set=trunk.cached=11",
+        "--set=experts.joined=[]",
         *settings,
     )
     for name in ("check", "download", "detector", "align", "split", "pretrain", "untuned"):

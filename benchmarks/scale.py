@@ -19,7 +19,7 @@ from fdrd.datasets.demo import draw
 from fdrd.project.template import create_project
 
 FILE = Path("metrics/scale.json")
-STAGES = ("download", "align", "split", "untuned", "stage1", "embed", "evaluate")
+STAGES = ("download", "align", "split", "untuned", "baselines", "stage1", "embed", "evaluate")
 PEOPLE = (200, 2000)
 PICTURES = {"caricature": 24, "photo": 33}  # of each person
 CASIA_PEOPLE, CASIA_PICTURES = 10_575, 494_000
@@ -70,6 +70,7 @@ def main() -> None:
             )
 
         change(pretrain_epochs=1, split_rounds=1, stage1_epochs=1, stage2_epochs=0, train_batch=64)
+        change(experts_joined=[])
         for name in ("check", "detector"):
             stage(project, name)
         if "stages" in chosen:

@@ -1,4 +1,5 @@
 # The paper's own settings, with none of our additions. Meant for a GPU.
+experts: {joined: []}
 trunk: {cached: 0}
 model: {frozen: 0, fold_norm: false, closed_form_start: false}
 loss:

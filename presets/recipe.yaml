@@ -37,7 +37,7 @@ experts:
   onnx: presets/auto
   timm: timm/resnet50.a1_in1k
   transformers: facebook/dinov2-small
-trunk: {cached: 0}
+trunk: {cached: 10}
 model:
   structure: drd
   cvae: true
@@ -69,7 +69,7 @@ loss:
     triplet: 1
 augment: {warp: 0.04, colour: 0.2}
 train: {batch: 32, seed: 0, schedule: cosine, relative_steps: true}
-stage1: {epochs: 2, lr: 0.012, lambda: 1}
+stage1: {epochs: 1, lr: 0.012, lambda: 1}
 stage2: {epochs: 1, lr: 0.006, lambda: 1}
 post:
   mirror: true

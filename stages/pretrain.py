@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from fdrd.alignment.aligner import Alignment
 from fdrd.core import layout
 from fdrd.core.errors import UserError
-from fdrd.core.files import write_json
+from fdrd.core.files import read_json, write_json
 from fdrd.core.progress import say
 from fdrd.core.stage import RANK, Stage, run
 from fdrd.networks.backbone import Backbone
@@ -33,10 +34,21 @@ def main(stage: Stage) -> None:
             backbone = train(stage, params, device, tracked, report)
         elif not RANK:
             backbone = pretrained(params.backbone, params.weights)
+            _check_crop(backbone, params.backbone)
             report["weights_sha256"] = backbone.sha256
         if not RANK:
             save_backbone(stage.out(layout.BACKBONE), backbone, params.backbone)
             write_json(stage.out(layout.METRICS / "pretrain.json"), report)
+
+
+def _check_crop(backbone: Backbone, name: str) -> None:
+    """Some backbones work on one crop only, and only their weight file tells its size."""
+    given, own = Alignment(**read_json(layout.DETECTOR / "alignment.json")), getattr(backbone, "crop", None)
+    if own and (given.size, given.template) != (own.size, own.template):
+        raise UserError(
+            f"the {name} backbone needs align.size {own.size} and align.template "
+            f"{str(own.template).lower()}. Set them, as `fdrd preset insightface` does."
+        )
 
 
 def train(

@@ -2,15 +2,15 @@ import re
 
 import pytest
 
-from fdrd.reporting.tables import outdated
 from tools.closure import ROOT
+from tools.doc_tables.__main__ import outdated_pages
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def test_the_tables_are_those_of_the_committed_results():
     assert "<!-- table:headline -->" in PAGES[0].read_text()
-    assert list(outdated(ROOT)) == [], "run `fdrd tables`"
+    assert list(outdated_pages()) == [], "run `python -m tools.doc_tables`"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

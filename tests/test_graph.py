@@ -5,7 +5,9 @@ import re
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
+from pathlib import Path
 
+import pytest
 import yaml
 
 from fdrd.core.ownership import stage_outputs
@@ -21,7 +23,31 @@ def test_each_stage_depends_on_exactly_the_code_that_it_imports():
     text = (ROOT / "dvc.yaml").read_text()
     assert written(text) == text, "run `python -m tools.stage_sources`"
     assert written(text.replace("      - fdrd/protocols\n", "")) == text
-    assert STAGES["split"]["deps"] == ["data/labels", "stages/split.py", "fdrd/core", "fdrd/protocols"]
+
+
+@pytest.mark.parametrize(
+    ("file", "spared"),
+    [
+        ("fdrd/core/downloads.py", set(STAGES) - {"check"}),
+        ("fdrd/model/adapter.py", {"pretrain", "untuned", "features", "stage1", "stage2", "embed", "final"}),
+        (
+            "fdrd/networks/backbones/lightcnn9.py",
+            {"pretrain", "untuned", "stage1", "stage2", "embed", "compare"},
+        ),
+        ("fdrd/networks/experts/timm.py", {"expert", "features", "stage1", "evaluate"}),
+        ("fdrd/methods/fdrd/objective.py", {"embed", "compare", "rival_train", "dvg_train", "baselines"}),
+        ("fdrd/decoding/pdf.py", {"untuned", "stage1", "stage2", "embed", "evaluate"}),
+    ],
+)
+def test_an_edit_reruns_no_stage_that_it_cannot_change(file, spared):
+    reached = {name for name, x in STAGES.items() if any(Path(file).is_relative_to(dep) for dep in x["deps"])}
+    assert reached
+    assert reached.isdisjoint(spared)
+
+
+def test_a_row_depends_on_the_code_of_the_stages_that_it_runs():
+    assert {"stages/rival_train.py", "stages/evaluate.py"} <= set(STAGES["compare"]["deps"])
+    assert {"stages/stage2.py", "stages/pretrain.py", "stages/features.py"} <= set(STAGES["variant"]["deps"])
 
 
 def test_every_output_folder_has_its_files_named_in_dvcignore():

@@ -66,35 +66,41 @@ def save(
 ) -> None:
     """Save the run as metrics/results/<data set>/NAME.json, merging rounds run in parts."""
     from fdrd.core.files import read_json
-    from fdrd.core.graph import selected_stages
+    from fdrd.core.graph import Declaration, selected_stages
     from fdrd.project.freshness import read_lock, require_reproduced
     from fdrd.reporting.results import save_result
 
     if not all("=" in pair for pair in group or []):
         raise UserError("--group takes LABEL=FILE, such as casia=names.txt.")
     name_lists = {label: Path(file) for label, _, file in (pair.partition("=") for pair in group or [])}
-    lock, stages = read_lock(), selected_stages()
+    lock, stages = read_lock(), list(map(Declaration.read, selected_stages()))
     if rows:
-        compared = [stage for stage in stages if stage.startswith(("compare@", "variant@", "external@"))]
-        targets = {name + stage.partition("@")[2]: stage for stage in compared}
+        compared = [x for x in stages if x.outs[0].match(f"{layout.SCORED}/row-*")]
+        targets = {name + stage.name.partition("@")[2]: stage.name for stage in compared}
         if not targets:
             raise UserError("the lists under `compare` in params.yaml are empty, so there is no row to save.")
     else:
         targets = {name: "evaluate"}
-    besides = {"bundle": ("final_model", "final.json"), "dvg_measure@dvg": ("generator", "generator.json")}
-    fresh = require_reproduced(*targets.values(), optional=[] if rows else sorted(besides.keys() & stages))
-    extras = {key: read_json(layout.METRICS / file) for key, file in map(besides.__getitem__, fresh)}
+    besides = {layout.METRICS / "final.json": "final_model", layout.METRICS / "generator.json": "generator"}
+    measuring = {x.name: out for x in stages for out in x.outs if out in besides and not rows}
+    fresh = require_reproduced(*targets.values(), optional=measuring)
+    extras = {besides[measuring[stage]]: read_json(measuring[stage]) for stage in fresh}
     for saved, target in targets.items():
         print(save_result(saved, target, lock, name_lists, replace, extras))
 
 
 @app.command()
-def tables() -> None:
-    """Rewrite the tables in README.md and docs/ from the result files."""
-    from fdrd.reporting.tables import refresh
+def tables(
+    results: Annotated[list[Path] | None, typer.Argument(help="Saved results, the reference first.")] = None,
+) -> None:
+    """Print a table of saved results. With none, rewrite the tables marked in README.md and docs/."""
+    from fdrd.reporting.tables import marked_table, outdated, results_table, rewrite
 
-    for page in refresh(Path()):
-        print(page)
+    if results:
+        print(results_table(results).markdown(), end="")
+        return
+    pages = rewrite(outdated(Path(), "results", marked_table))
+    print(*(printable(str(page)) for page in pages or ["no page changed"]), sep="\n")
 
 
 @app.command()

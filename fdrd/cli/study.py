@@ -66,8 +66,8 @@ def difference(
     result: Path, other: Path, figure: Annotated[str, typer.Option(help="Such as vr_at_far_01.")] = "rank1"
 ) -> None:
     """The first saved result less the second, with a 95% interval paired over their shared rounds."""
-    from fdrd.reporting.comparing import Row, difference_text
+    from fdrd.reporting.comparing import Scores, difference_text
 
-    first, second = map(Row.of_result, (result, other))
+    first, second = map(Scores.of_result, (result, other))
     for way in first.directions:
         print(f"{way}: {difference_text(first, second, way, figure)}")

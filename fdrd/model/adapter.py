@@ -12,6 +12,7 @@ from fdrd.model.whitening import Whitening, group_means, within_whitener
 from fdrd.networks.expert import Features
 
 BACKBONE = "backbone"  # the tuned expert's name. A feature's is that of its expert, a slash, and its own
+PICTURES_A_DIRECTION = 4
 
 
 class ExpertShare(Params):
@@ -61,9 +62,10 @@ class Adapter(nn.Module):
             unit = functional.normalize(features[part.name])
             self.whitenings.append(Whitening(unit, person, modality, params.centre, shrinkage))
         self.register_buffer("directions", None)
-        widths = [features[part.name].shape[1] for part in self.parts]
-        # Fewer pictures than features span only some directions, and new people lie mostly in the others.
-        if len(widths) > 1 and 0 < params.width < sum(widths) <= len(person):
+        total = sum(features[part.name].shape[1] for part in self.parts)
+        # A few pictures span only some directions, and new people lie mostly in the others.
+        enough = len(person) >= min(total, PICTURES_A_DIRECTION * params.width)
+        if len(self.parts) > 1 and 0 < params.width < total and enough:
             self.directions = _main_directions(self(features, modality), params.width)
 
     def forward(self, features: Features, modality: Tensor) -> Tensor:
@@ -83,7 +85,10 @@ class Unadapted(nn.Module):
 
 
 def _main_directions(features: Tensor, count: int) -> Tensor:
-    directions: Tensor = torch.linalg.eigh(features.T @ features)[1][:, -count:].contiguous()
+    """By subspace iteration. A whole eigendecomposition would take several times as long as all the rest."""
+    directions = torch.randn(features.shape[1], count, generator=torch.Generator().manual_seed(0))
+    for _ in range(3):
+        directions = torch.linalg.qr(features.T @ (features @ directions)).Q
     return directions
 
 

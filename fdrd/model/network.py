@@ -8,6 +8,7 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
+from fdrd.core.errors import UserError
 from fdrd.core.params import Params
 from fdrd.networks.backbone import Backbone, pool
 from fdrd.networks.expert import Features
@@ -44,6 +45,26 @@ class Reduction(nn.Module):
         return offsets
 
 
+class Bands(nn.Module):
+    """The detail: a map's mean over the brow, the middle of the face and the chin, each under a soft window.
+
+    The square root keeps a few strong channels from outweighing the rest.
+    """
+
+    windows: Tensor  # (place on the map, band)
+
+    def __init__(self, shape: torch.Size) -> None:
+        super().__init__()
+        down, across = ((torch.arange(side) + 0.5) / side - 0.5 for side in shape[1:])
+        rows = (down[:, None, None] - torch.tensor([-0.31, 0, 0.31])) / 0.16
+        distances = rows.square() + (across[:, None] / 0.25).square()
+        self.register_buffer("windows", (-distances / 2).flatten(0, 1).softmax(0), persistent=False)
+
+    def forward(self, maps: Tensor) -> Tensor:
+        means = (maps.float().flatten(2) @ self.windows).float().flatten(1)
+        return means.sign() * means.abs().sqrt()
+
+
 class Network(nn.Module):
     """The `trunk` never trains, so all rounds share its output. The `body` and `head` do."""
 
@@ -57,10 +78,13 @@ class Network(nn.Module):
         params = params.model_copy(update={"width": backbone.kept(params.width)})
         blocks = backbone.fused() if params.fold_norm else copy.deepcopy(backbone.blocks).eval()
         with torch.no_grad():
-            self.map_shape = blocks(torch.zeros(1, 3, size, size)).shape[1:]
+            middle = blocks[: backbone.detail_blocks](torch.zeros(1, 3, size, size))
+            self.map_shape = blocks[backbone.detail_blocks :](middle).shape[1:]
         self.params, self.size, self.cached = params, size, cached
-        self.detail_blocks = backbone.detail_blocks
+        self.detail_blocks, self.detail = backbone.detail_blocks, Bands(middle.shape[1:])
         frozen = max(params.frozen, cached)
+        if frozen > len(blocks):
+            raise UserError(f"the backbone has {len(blocks)} blocks. Lower model.frozen and trunk.cached.")
         self.trunk = blocks[:frozen].requires_grad_(False)
         self.body = blocks[frozen:]
         self.head = self.head_type(self.map_shape, params)
@@ -85,13 +109,13 @@ class Network(nn.Module):
         for number, block in enumerate(self.trunk[done:], done + 1):
             inputs = block(inputs)
             if number == self.detail_blocks:
-                found["detail"] = pool(inputs)
+                found["detail"] = self.detail(inputs)
         return inputs, found
 
     def forward(self, frozen: Tensor, modality_of: Callable[[Features], Tensor]) -> Features:
         """From the trunk's output. The detail needs no modality, and so may be used to tell it."""
         middle = self.middle_map(frozen)
-        found = {"detail": pool(middle)} if self.tuned_before_detail else {}
+        found = {"detail": self.detail(middle)} if self.tuned_before_detail else {}
         modality = modality_of(found)
         return found | self.identity(self.last_map(frozen, middle, modality), modality)
 

@@ -1,5 +1,6 @@
 """One method's scores over rounds, and its difference from another's."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,16 +15,18 @@ from fdrd.reporting.published import published, title
 
 
 @dataclass(frozen=True)
-class Row:
+class Scores:
     rounds: dict[str, dict[str, dict[str, Any]]]  # round -> direction -> figure
     splits: dict[str, str]  # round -> fingerprint
+    beside: tuple[str, ...] = ()  # the rows that were scored with it
 
     @classmethod
-    def of_scores(cls, scores: dict[str, Any], features: str = "model") -> "Row":
-        return cls({name: rows[features] for name, rows in scores["rounds"].items()}, scores["splits"])
+    def of_scores(cls, scores: dict[str, Any], features: str = "model") -> "Scores":
+        rounds = {name: rows[features] for name, rows in scores["rounds"].items()}
+        return cls(rounds, scores["splits"], tuple(next(iter(scores["rounds"].values()), ())))
 
     @classmethod
-    def of_result(cls, file: Path, features: str = "model") -> "Row":
+    def of_result(cls, file: Path, features: str = "model") -> "Scores":
         try:
             result = read_json(file)
             return cls.of_scores(
@@ -36,8 +39,10 @@ class Row:
     def directions(self) -> list[str]:
         return list(next(iter(self.rounds.values()), []))
 
-    def only(self, names: list[str]) -> "Row":
-        return Row({name: self.rounds[name] for name in names}, {name: self.splits[name] for name in names})
+    def only(self, names: list[str]) -> "Scores":
+        return Scores(
+            {name: self.rounds[name] for name in names}, {name: self.splits[name] for name in names}
+        )
 
     def values(self, way: str, figure: str) -> list[Any]:
         if not all(figure in scores.get(way, {}) for scores in self.rounds.values()):
@@ -55,7 +60,12 @@ class Row:
         return f"{np.mean(values):.1f}" + (f" ± {np.std(values, ddof=1):.1f}" if len(values) > 1 else "")
 
 
-def difference_text(row: Row, other: Row, way: str, figure: str = "rank1") -> str:
+def baselines_of(rows: Iterable[str]) -> dict[str, str]:
+    """Each baseline's label, by its name in a file of scores."""
+    return {row: row.replace("_", " ", 1) for row in rows if row != "model"}
+
+
+def difference_text(row: Scores, other: Scores, way: str, figure: str = "rank1") -> str:
     shared = paired_rounds(row.splits, other.splits)
     found = paired_difference(*(x.only(shared).values(way, figure) for x in (row, other)))
     if found["low"] is None:
@@ -65,17 +75,24 @@ def difference_text(row: Row, other: Row, way: str, figure: str = "rank1") -> st
     return f"{found['mean']:+.1f} ({interval})"
 
 
+def _difference(row: Scores, other: Scores, way: str, figure: str) -> str:
+    try:
+        return difference_text(row, other, way, figure)
+    except UserError:
+        return "other splits"
+
+
 def arrow(way: str) -> str:
     return way.replace("_to_", " → ")
 
 
-def comparison(rows: dict[str, Row], reference: Row, dataset: str = "", figure: str = "rank1") -> Table:
+def comparison(rows: dict[str, Scores], reference: Scores, dataset: str = "", figure: str = "rank1") -> Table:
     """Each row's figure and its difference from `reference`, and the paper's if it has that `dataset`."""
     ways = reference.directions
     header = ["", "rounds", *map(reference.heading, ways), *(f"difference, {arrow(way)}" for way in ways)]
     body = [
         [title(name), str(len(row.rounds)), *(row.text(way, figure) for way in ways)]
-        + ["" if row is reference else difference_text(row, reference, way, figure) for way in ways]
+        + ["" if row is reference else _difference(row, reference, way, figure) for way in ways]
         for name, row in rows.items()
     ]
     printed = [published(name, dataset) for name in rows]

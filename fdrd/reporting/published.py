@@ -31,7 +31,7 @@ TABLE_2: Published = {
 
 
 def title(name: str) -> str:
-    return (TABLE_1 | TABLE_2).get(name, (name,))[0]
+    return (TABLE_1 | TABLE_2).get(name, ("DVG" if name == "dvg" else name,))[0]
 
 
 def published(name: str, dataset: str) -> str:

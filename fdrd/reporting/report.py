@@ -16,23 +16,22 @@ from fdrd.core.files import read_json
 from fdrd.core.manifest import Manifest
 from fdrd.evaluation.metrics import CMC_RANKS, ROC_FARS
 from fdrd.reporting.charts import curves
-from fdrd.reporting.comparing import Row, arrow, comparison
+from fdrd.reporting.comparing import Scores, arrow, baselines_of, comparison
 from fdrd.reporting.formats import Table
 from fdrd.reporting.published import title
-from fdrd.reporting.views import tsne_views
+from fdrd.reporting.tsne import tsne_views
 
-BASELINES = {"closed_form": "untuned, post-processed", "untuned": "untuned"}
 RIVALS_DRAWN, HARDEST, DOUBTFUL = 3, 10, 12
 
 
 def write_report(folder: Path, params: dict[str, Any]) -> None:
     manifest, scores = Manifest.load(layout.LABELS), read_json(layout.SCORES)
-    method, compare = "DVG" if params["method"]["dvg"] else "fdrd", params["compare"]
-    main = {method: Row.of_scores(scores)} | {
-        name: Row.of_scores(scores, key) for key, name in BASELINES.items()
-    }
+    (method,) = (name for names in params["method"].values() for name in names)
+    compare, model = params["compare"], Scores.of_scores(scores)
+    baselines = {label: Scores.of_scores(scores, row) for row, label in baselines_of(model.beside).items()}
+    main = {method: model} | baselines
     rivals, variants = (
-        {name: Row.of_scores(read_json(layout.SCORED / f"row-{name}.json")) for name in names}
+        {name: Scores.of_scores(read_json(layout.SCORED / f"row-{name}.json")) for name in names}
         for names in (compare["methods"] + compare["external"], compare["variants"])
     )
     tables = _data_tables(manifest)
@@ -40,11 +39,11 @@ def write_report(folder: Path, params: dict[str, Any]) -> None:
     if scores["rounds"]:
         protocol = (*params["split"].values(), *params["data"].values())
         dataset = manifest.dataset if set(protocol) == {"unpaired", "none", "all", 0} else ""  # the paper's
-        tables["comparison"] = comparison(main | rivals, main[method], dataset)
-        tables["verification"] = comparison(main | rivals, main[method], figure="vr_at_far_01")
+        tables["comparison"] = comparison(main | rivals, model, dataset)
+        tables["verification"] = comparison(main | rivals, model, figure="vr_at_far_01")
         if variants:
-            tables["variants"] = comparison({method: main[method]} | variants, main[method], dataset)
-        tables["hardest"] = _hardest(main[method])
+            tables["variants"] = comparison({method: model} | variants, model, dataset)
+        tables["hardest"] = _hardest(model)
         charts["accuracy"] = _accuracy_charts(main, rivals)
 
     for name, table in tables.items():
@@ -73,7 +72,7 @@ def write_report(folder: Path, params: dict[str, Any]) -> None:
     (folder / "index.html").write_text(page, "utf-8", "replace")
 
 
-def _accuracy_charts(main: dict[str, Row], rivals: dict[str, Row]) -> dict[str, bytes]:
+def _accuracy_charts(main: dict[str, Scores], rivals: dict[str, Scores]) -> dict[str, bytes]:
     charts = {}
     for number, way in enumerate(next(iter(main.values())).directions, 1):
         best = sorted(rivals, key=lambda name: -np.mean(rivals[name].values(way, "rank1")))[:RIVALS_DRAWN]
@@ -108,7 +107,7 @@ def _loss_charts() -> dict[str, bytes]:
     }
 
 
-def _hardest(row: Row) -> Table:
+def _hardest(row: Scores) -> Table:
     right, probes = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
     for way in row.directions:
         for hits in row.values(way, "hits"):

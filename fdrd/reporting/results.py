@@ -8,20 +8,20 @@ from typing import Any
 
 from fdrd.core import layout
 from fdrd.core.errors import UserError
-from fdrd.core.files import digest, read_json, sha256, write_json
+from fdrd.core.files import digest, read_json, write_json
 from fdrd.core.graph import Declaration, upstream
 from fdrd.core.manifest import Manifest
 from fdrd.core.names import in_dev_half, letters, letters_and_digits
 from fdrd.core.outputs import Kind, claim
 from fdrd.core.params import AUTO, PATH_PARAMS, flatten, read_params
 from fdrd.core.stage import read_timing
+from fdrd.core.weights_used import weights_used
 from fdrd.evaluation.rounds import FIGURES, summarise_rows
 from fdrd.evaluation.statistics import paired_difference
 
 FORMAT = 1
 SAME_STUDY = ("params", "code", "data", "weights")
 COUNTED = (*FIGURES, "probes")
-ROWS = ("model", "closed_form", "untuned")
 
 _timing = cache(read_timing)  # it hashes a stage's inputs, and rows share most of their stages
 
@@ -51,7 +51,7 @@ def save_result(
         )
     path = layout.RESULTS / manifest.dataset / f"{name}.json"
     claim([(path, RESULT)], name_lists.values())
-    study, groups = _study(manifest, stages, lock, scores.get("changes", {})), _groups(name_lists, manifest)
+    study, groups = _study(manifest, stages, lock, scores), _groups(name_lists, manifest)
     rounds = {fold: _kept(rows, groups) for fold, rows in scores["rounds"].items()}
     parts = [{"rounds": list(rounds), **_provenance(stages)}]
     extras, splits = {"final_model": None} | extras, scores.get("splits", {})
@@ -92,37 +92,32 @@ def save_result(
 
 
 def _study(
-    manifest: Manifest, stages: list[Declaration], lock: dict[str, Any], changes: dict[str, Any]
+    manifest: Manifest, stages: list[Declaration], lock: dict[str, Any], scores: dict[str, Any]
 ) -> dict[str, Any]:
-    params = {key: value for stage in stages for key, value in flatten(stage.params).items()} | changes
+    params = {key: value for stage in stages for key, value in flatten(stage.params).items()}
+    params |= scores.get("changes", {})
     del params["split.only"]
     params |= {key: "a local path" for key in PATH_PARAMS if params.get(key, AUTO) != AUTO}
-    params |= flatten({"method": read_params()["method"]})
+    params = flatten({"method": read_params()["method"]}) | params
     deps = (dep for stage in stages for dep in lock[stage.name]["deps"])
     code = {dep["path"]: dep["md5"] for dep in deps if dep["path"].startswith(("fdrd/", "stages/"))}
-    detector = layout.DETECTOR / "detector.onnx"
     return {
         "params": params,
         "code": digest(code),
         "data": digest(manifest.digests, manifest.identities, manifest.modality.tolist()),
-        "weights": {
-            "backbone": read_json(layout.METRICS / "pretrain.json").get("weights_sha256")
-            or sha256(layout.BACKBONE),
-            "detector": sha256(detector) if detector.exists() else None,
-        },
+        "weights": scores.get("weights") or weights_used(read_params()),
     }
 
 
 def _provenance(stages: list[Declaration]) -> dict[str, Any]:
-    """A stage that was run in another clone, and pulled, has no record here."""
+    """A stage that was run in another clone, and pulled, has no record here. The longest speaks for all."""
     timings = {stage.name: _timing(stage.name) for stage in stages}
-    trainers = ("stage2", "dvg_train", "compare", "variant", "external")
-    training = next((x for name, x in reversed(timings.items()) if name.startswith(trainers)), None) or {}
     known = [timing for timing in timings.values() if timing]
+    longest = max(known, key=lambda timing: timing["seconds"], default={})
     whole = len(known) == len(timings) and not any(timing["resumed"] for timing in known)
     return {
-        "commit": training.get("commit", "not recorded"),
-        "hardware": training.get("hardware", "not recorded"),
+        "commit": longest.get("commit", "not recorded"),
+        "hardware": longest.get("hardware", "not recorded"),
         "wall_seconds": round(sum(timing["seconds"] for timing in known)) if whole else "not measured",
         "stages": timings,
     }
@@ -168,10 +163,10 @@ def _kept(rows: dict[str, Any], groups: Groups) -> dict[str, Any]:
 
 
 def _summary(rounds: dict[str, Any], directions: list[str]) -> dict[str, Any]:
-    summary = summarise_rows(rounds, directions)
+    summary, names = summarise_rows(rounds, directions), list(next(iter(rounds.values())))
     for way in (way for way in directions if all(way in rows["model"] for rows in rounds.values())):
-        rank1 = {row: [rows[row][way]["rank1"] for rows in rounds.values()] for row in ROWS}
-        for row in ROWS:
+        rank1 = {row: [rows[row][way]["rank1"] for rows in rounds.values()] for row in names}
+        for row in names:
             figures = summary[way] if row == "model" else summary[row][way]
             figures["rank1_rounds"] = rank1[row]
             per_round = [rows[row][way] for rows in rounds.values()]
@@ -182,7 +177,7 @@ def _summary(rounds: dict[str, Any], directions: list[str]) -> dict[str, Any]:
                     sum, zip(*(map(int, x[group].split("/")) for x in per_round), strict=True)
                 )
                 figures[f"rank1_{group}"] = round(100 * right / probes, 2) if probes else None
-        summary[way]["gain_over"] = {row: paired_difference(rank1["model"], rank1[row]) for row in ROWS[1:]}
+        summary[way]["gain_over"] = {row: paired_difference(rank1["model"], rank1[row]) for row in names[1:]}
     return summary
 
 

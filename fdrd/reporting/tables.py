@@ -1,34 +1,47 @@
-"""The tables in the README and docs, made from the files in metrics/.
-
-A page marks a table's place with `<!-- table:NAME -->` and `<!-- /table -->`.
-"""
+"""Tables of a project's saved results, and their places in its README and docs."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
+from fdrd.core import layout
+from fdrd.core.errors import UserError
 from fdrd.core.files import write_bytes
-from fdrd.reporting import accuracy_tables, dvg_tables, speed_tables, study_tables
-
-TABLES = {
-    table.__name__: table
-    for module in (accuracy_tables, study_tables, dvg_tables, speed_tables)
-    for table in module.TABLES
-}
-_PLACE = re.compile(r"(<!-- table:(\w+) -->\n).*?(<!-- /table -->)", re.DOTALL)
+from fdrd.reporting.comparing import Scores, baselines_of, comparison
+from fdrd.reporting.formats import Table
 
 
-def outdated(root: Path) -> dict[Path, str]:
+def results_table(files: list[Path]) -> Table:
+    """Each result beside the first, then the first one's baselines."""
+    rows = {file.stem: Scores.of_result(file) for file in files}
+    first, *others = rows.values()
+    if len(rows) < len(files) or any(not set(first.directions) <= set(x.directions) for x in others):
+        raise UserError("the results in one table need different names, and the same modalities.")
+    baselines = {label: Scores.of_result(files[0], row) for row, label in baselines_of(first.beside).items()}
+    return comparison(rows | baselines, first)
+
+
+def marked_table(names: str) -> str:
+    """From what follows `results:` in a page, such as `cavi/default cavi/fdrd`."""
+    if not names.split():
+        raise UserError(
+            "a page has `<!-- results: -->` with no result in it. Name one, such as cavi/default."
+        )
+    return results_table([layout.RESULTS / f"{name}.json" for name in names.split()]).markdown()
+
+
+def outdated(root: Path, marker: str, table_of: Callable[[str], str]) -> dict[Path, str]:
     """The pages whose tables differ from the files, with their right text."""
-    pages = {page: page.read_text("utf-8") for page in (*root.glob("README.md"), *root.glob("docs/*.md"))}
-    fresh = {
-        page: _PLACE.sub(lambda m: m[1] + TABLES[m[2]](root / "metrics") + m[3], text)
-        for page, text in pages.items()
-    }
-    return {page: text for page, text in fresh.items() if text != pages[page]}
+    place = re.compile(rf"(<!-- {marker}:([^>]*?) *-->\n)(?:(?!<!--).)*(<!-- /{marker} -->)", re.DOTALL)
+    changed = {}
+    for page in (*root.glob("README.md"), *root.glob("docs/*.md")):
+        text = page.read_text("utf-8", "surrogateescape")
+        if (fresh := place.sub(lambda found: found[1] + table_of(found[2]) + found[3], text)) != text:
+            changed[page] = fresh
+    return changed
 
 
-def refresh(root: Path) -> list[Path]:
-    pages = outdated(root)
+def rewrite(pages: dict[Path, str]) -> list[Path]:
     for page, text in pages.items():
-        write_bytes(page, text.encode())
+        write_bytes(page, text.encode(errors="surrogateescape"))
     return list(pages)

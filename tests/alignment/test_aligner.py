@@ -1,5 +1,6 @@
 import math
 import zipfile
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -10,9 +11,10 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
 
 from fdrd.alignment.aligner import Aligner, open_detector
-from fdrd.alignment.faces import Face, crop, turn
+from fdrd.alignment.crops import TEMPLATE, Crop, box_crop
+from fdrd.alignment.faces import Face, turn
 from fdrd.alignment.images import read_picture
-from fdrd.alignment.install import AlignParams, install_detector
+from fdrd.alignment.install import PUBLISHED, AlignParams, copy_for_bundle, install_detector
 from fdrd.alignment.search import SMALLEST_FACE
 from fdrd.core.downloads import Published
 from fdrd.core.errors import UserError
@@ -44,7 +46,7 @@ def caricatures(real_faces):
 def test_a_crop_has_level_eyes():
     pixels = np.zeros((200, 200, 3), np.uint8)
     pixels[88:93, 78:83] = pixels[108:113, 118:123] = 255
-    cropped = crop(pixels, Face((50, 50, 150, 150), 1, math.atan2(20, 40)), 100, 0)[..., 0]
+    cropped = box_crop(pixels, Face((50, 50, 150, 150), 1, math.atan2(20, 40)), 100, 0)[..., 0]
     rows, columns = np.nonzero(cropped > 128)
     assert rows[columns < 50].mean() == pytest.approx(50, abs=1)
     assert rows[columns > 50].mean() == pytest.approx(50, abs=1)
@@ -60,21 +62,62 @@ def test_a_file_that_is_no_detector_is_refused(tmp_path):
 def test_a_turned_page_gives_the_same_crop(turns, corner, roll):
     pixels = np.random.default_rng(0).integers(0, 256, (90, 120, 3), np.uint8)
     face = Face((*corner, corner[0] + 41, corner[1] + 54), 1, roll)
-    assert (
-        crop(turn(pixels, turns), face.turned(turns, pixels.shape), 48, 0.16) == crop(pixels, face, 48, 0.16)
-    ).all()
+    for crop in (Crop(size=48, margin=0.16), Crop(size=48, margin=0, template=True)):
+        assert (crop.of(turn(pixels, turns), face.turned(turns, pixels.shape)) == crop.of(pixels, face)).all()
 
 
-def test_each_default_detector_is_fetched(detectors, served, tmp_path, monkeypatch):
+@given(
+    scale=st.floats(120, 500),
+    roll=st.floats(-0.6, 0.6),
+    turns=st.integers(0, 3),
+    count=st.sampled_from([3, 5]),
+)
+def test_landmarks_land_on_the_template(scale, roll, turns, count):
+    template = TEMPLATE if count == 5 else np.array([*TEMPLATE[:2], TEMPLATE[3:].mean(0)])
+    cos, sin = math.cos(roll), math.sin(roll)
+    landmarks = scale * (template - 0.5) @ [[cos, sin], [-sin, cos]] + (400, 300)
+    pixels = np.zeros((700, 900, 3), np.uint8)
+    for point in landmarks.round().astype(int).tolist():
+        cv2.circle(pixels, point, round(scale / 30), (255, 255, 255), -1)
+    face = Face((400 - scale / 3, 300 - scale / 3, 400 + scale / 3, 300 + scale / 2), 1).with_landmarks(
+        landmarks
+    )
+    face = face.moved(0, 0, 0.5).moved(0, 0, 2).turned(turns, pixels.shape)
+    crop = Crop(size=112, margin=0, template=True).of(turn(pixels, turns), face)
+    found = cv2.connectedComponentsWithStats((crop[..., 0] > 127).astype(np.uint8))[3][1:]
+    assert np.linalg.norm(found[:, None] - 112 * template, axis=2).min(0).max() < 1.5
+
+
+def test_both_detectors_and_a_bare_box_put_the_landmarks_in_one_place(detectors, real_faces, tmp_path):
+    first, second = (install(file, tmp_path) for file in detectors.values())
+    crop, apart, guessed = Crop(size=112, margin=0, template=True), [], []
+    for pixels in map(read_picture, sorted(real_faces.glob("photo/*/0.jpg"))):
+        face, other = first.main_face(pixels), second.main_face(pixels)
+        apart.append(np.abs(face.landmarks - other.landmarks).max() / face.size)
+        crops = (crop.of(pixels, x).ravel() for x in (other, replace(other, points=())))
+        guessed.append(np.corrcoef(*crops)[0, 1])
+    assert np.median(apart) < 0.08
+    assert np.median(guessed) > 0.75
+
+
+def test_each_default_detector_is_fetched_and_a_bundle_gets_scrfd(detectors, served, tmp_path, monkeypatch):
     folder, url = served
     (folder / "retinaface").write_bytes(detectors["retinaface"].read_bytes())
     with zipfile.ZipFile(folder / "scrfd", "w") as archive:
         archive.write(detectors["scrfd"], "det_500m.onnx")
-    for name, constant in (("retinaface", "RETINAFACE"), ("scrfd", "BUFFALO_SC")):
-        published = Published((f"{url}/{name}",), sha256(folder / name))
-        monkeypatch.setattr(f"fdrd.alignment.install.{constant}", published)
-        assert install(None, tmp_path, name).settings.detector == name
-        assert sha256(tmp_path / "detector.onnx") == sha256(detectors[name])
+    for name, weights in PUBLISHED.items():
+        download = Published((f"{url}/{name}",), sha256(folder / name))
+        monkeypatch.setitem(PUBLISHED, name, replace(weights, download=download))
+    for name, given_file, bundled in (
+        ("retinaface", None, "scrfd"),
+        ("scrfd", None, "scrfd"),
+        ("retinaface", detectors["retinaface"], "retinaface"),
+    ):
+        (installed := tmp_path / f"{name}-{bundled}").mkdir()
+        assert install(given_file, installed, name).settings.detector == name
+        assert sha256(installed / "detector.onnx") == sha256(detectors[name])
+        assert copy_for_bundle(installed, tmp_path).detector == bundled
+        assert sha256(tmp_path / "detector.onnx") == sha256(detectors[bundled])
 
 
 def test_retinaface_gives_what_its_package_gives(detectors, caricatures, monkeypatch):
@@ -92,6 +135,7 @@ def test_retinaface_gives_what_its_package_gives(detectors, caricatures, monkeyp
         dx, dy = np.subtract(expected["landmarks"]["left_eye"], expected["landmarks"]["right_eye"])
         wanted = (*expected["facial_area"], expected["score"], math.atan2(dy, dx))
         assert (*face.box, face.score, face.roll) == pytest.approx(wanted, abs=1e-4)
+        assert face.landmarks[2] == pytest.approx(expected["landmarks"]["nose"], abs=0.05)
 
 
 def test_scrfd_reads_outputs_that_have_no_batch_axis(detectors, caricatures, tmp_path):
@@ -140,7 +184,7 @@ def test_twenty_faces_are_found_on_a_page_of_any_size_and_shape(aligner, portrai
         page.paste(small, (column * size[0] // columns + 9, row * size[1] * columns // 20 + 9))
     faces = aligner.all_faces(np.asarray(page))
     assert [face.extent[0] for face in faces] == pytest.approx([width] * 20, rel=0.15)
-    assert aligner.crop(np.asarray(page), max(faces, key=lambda face: face.box)).shape == (160, 160, 3)
+    assert aligner.settings.of(np.asarray(page), max(faces, key=lambda face: face.box)).shape == (160, 160, 3)
 
 
 def test_a_turned_page_has_the_faces_of_the_upright_one(aligner, caricatures):

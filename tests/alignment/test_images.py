@@ -126,10 +126,10 @@ def test_one_face_however_it_is_saved_gives_the_same_crop(tmp_path_factory, data
     content, grey = files(data)
     (file := tmp_path_factory.getbasetemp() / "face").write_bytes(content)
     face = ALIGNER.main_face(PIXELS)
-    expected = ALIGNER.crop(np.dstack([GREY] * 3) if grey else PIXELS, face)
+    expected = ALIGNER.settings.of(np.dstack([GREY] * 3) if grey else PIXELS, face)
     pixels = read_picture(file)
     assert pixels.shape == PIXELS.shape
-    assert np.abs(ALIGNER.crop(pixels, face).astype(int) - expected).mean() < 4
+    assert np.abs(ALIGNER.settings.of(pixels, face).astype(int) - expected).mean() < 4
     if not grey:  # the demo's detector goes by colour
         assert ALIGNER.main_face(pixels).box == pytest.approx(face.box, abs=4)
 

@@ -10,10 +10,9 @@ from sklearn.cluster import KMeans
 
 from fdrd.evaluation.matching import Centres, kmeans
 from fdrd.evaluation.metrics import ROC_FARS, identification, ranks, verification
-from fdrd.evaluation.rounds import fit_post, score_fold, summarise
+from fdrd.evaluation.rounds import score_fold, summarise
 from fdrd.evaluation.statistics import paired_difference
 from fdrd.evaluation.vectors import unit
-from fdrd.evaluation.whitening import PostParams, PostProcessing, within_whitener
 from fdrd.protocols.drawn import SplitParams, drawn_rounds
 from tests.manifests import manifest_of
 
@@ -85,16 +84,6 @@ def test_a_person_scores_by_their_nearest_centre():
     assert gallery.scores(np.array([[-0.6, 0.8]], np.float32))[0] == pytest.approx([0.8, 0.6])
 
 
-def test_the_whitener_inverts_the_shrunk_within_person_covariance():
-    random, person = np.random.default_rng(0), np.arange(60) // 6
-    features = (random.normal(size=(60, 5)) @ random.normal(size=(5, 5))).astype(np.float32)
-    covariance = sum(np.cov(features[person == p].T) for p in range(10))
-    expected = np.linalg.inv(covariance / np.linalg.eigvalsh(covariance).mean() + 2 * np.eye(5))
-    whitener = within_whitener(features, person, 2)
-    assert whitener @ whitener.T == pytest.approx(expected, abs=1e-5)
-    assert (within_whitener(features, np.arange(60), 2) == np.eye(5)).all()
-
-
 @pytest.fixture
 def study():
     random, manifest = np.random.default_rng(0), manifest_of([(10, 10)] * 100)
@@ -110,40 +99,6 @@ def test_shuffled_gallery_labels_give_chance(study):
     for scores in score_fold(features, fold, manifest, 3).values():
         assert scores["rank1"] < 8  # chance is 2
         assert scores["auc"] == pytest.approx(50, abs=8)
-
-
-def test_post_processing_is_blind_to_probes(study):
-    features, fold, manifest = study
-    params = PostParams(mirror=False, centre=True, whiten=True, shrinkage=1, detail=0.8, width=20)
-    parts, kept = np.split(features, 2, axis=1), np.split(features.copy(), 2, axis=1)
-    before = fit_post(parts, fold, manifest, params)(kept, manifest.modality)
-    for trial in fold.trials(manifest):
-        features[trial.probes] = 1
-    assert before.shape == (len(manifest), 20)
-    assert (fit_post(parts, fold, manifest, params)(kept, manifest.modality) == before).all()
-
-
-def test_detail_counts_by_the_square_of_its_weight(study):
-    features, fold, manifest = study
-    parts = np.split(features, 2, axis=1)
-
-    def cosines(parts, detail):
-        params = PostParams(
-            mirror=False, centre=True, whiten=True, shrinkage=1, detail=detail, detail_shrinkage=1
-        )
-        processed = fit_post(parts, fold, manifest, params)(parts, manifest.modality)[:50]
-        return processed @ processed.T
-
-    expected = (cosines(parts, 0) + 0.25 * cosines(parts[1:], 0)) / 1.25
-    assert cosines(parts, 0.5) == pytest.approx(expected, abs=1e-5)
-
-
-@pytest.mark.parametrize(("pictures", "width"), [(4, 120), (119, 120), (120, 24)])
-def test_features_are_narrowed_only_if_the_pictures_can_span_them(pictures, width):
-    random, rows = np.random.default_rng(0), np.arange(pictures)
-    params = PostParams(mirror=False, centre=False, whiten=False, shrinkage=1, detail=1, width=24)
-    parts = [random.normal(size=(pictures, size)).astype(np.float32) for size in (20, 100)]
-    assert PostProcessing.fit(parts, rows, rows % 2, params)(parts, rows % 2).shape[1] == width
 
 
 def test_pictures_are_verified_in_all_pairs_or_in_listed_ones(study):

@@ -11,19 +11,20 @@ import torch
 from PIL import Image
 
 from fdrd import Recognizer, UserError
+from fdrd.alignment.faces import Face
+from fdrd.alignment.images import read_picture
 from fdrd.core import layout
 from fdrd.core.manifest import Manifest
 from fdrd.core.packed import Packed
 from fdrd.core.params import read_params
 from fdrd.datasets.demo import draw
-from fdrd.evaluation.scorer import Scorer
 from fdrd.inference.gallery import Gallery
-from fdrd.methods.fdrd.modules import Decomposition
-from fdrd.methods.fdrd.params import ModelParams
+from fdrd.model.network_files import load_network
+from fdrd.model.scoring import Scorer
 from fdrd.protocols.folds import load_folds
+from fdrd.training.data import TrainingData
 from fdrd.training.device import Device
-from fdrd.training.saving import restored, weights_file
-from fdrd.training.study import Study
+from tests.models import features_of
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 BLANK = np.full((90, 90, 3), 200, np.uint8)
@@ -92,24 +93,28 @@ def test_a_rounds_bundle_reproduces_its_rank_1(project, tmp_path):
         )
 
 
-def test_the_exported_graph_gives_torchs_features_at_any_batch_size(recognizer, trained, tmp_path):
-    study, params = (
-        Study.open(0, Device(torch.device("cpu"), torch.float32), trained.root),
+def test_the_exported_graph_gives_the_pipelines_features_at_any_batch_size(recognizer, trained, tmp_path):
+    data, params = (
+        TrainingData(Device(torch.device("cpu"), torch.float32), 0, trained.root),
         read_params(trained.root / "params.yaml"),
     )
-    (fold,), manifest = load_folds(trained.root / layout.FINAL_FOLD), study.manifest
-    weights = weights_file(trained.root / layout.FINAL_WEIGHTS, fold)
-    network, scorer = (
-        restored(study.network(ModelParams.parse(params), Decomposition), weights),
-        Scorer(params, trained.root),
+    (fold,), manifest = load_folds(trained.root / layout.FINAL_FOLD), data.manifest
+    network = load_network(
+        trained.root / layout.FINAL_WEIGHTS / "final.safetensors", data.backbone, data.size, 0
     )
-    expected = scorer.processed(scorer.parts(study.embed_all(network, 2)), fold)
+    expected = Scorer(params, manifest).adapted(features_of(network, data, ["gradients"]), fold)
+    pictures, faces = (
+        Packed(trained.root / layout.PICTURES),
+        list(trained.json("data/faces/faces.json").values()),
+    )
     recognizer.export(tmp_path / "model.onnx")
     graph = onnxruntime.InferenceSession(tmp_path / "model.onnx")
     for rows in (np.arange(1), np.arange(0, len(manifest), 7)):
-        features, told = graph.run(
-            None, {"crops": study.crops.rows[rows], "modality": np.full(len(rows), -1)}
-        )
+        feed = {
+            name: np.stack([crop.of(read_picture(pictures[row]), Face.from_json(faces[row])) for row in rows])
+            for name, crop in recognizer.card.crops.items()
+        }
+        features, told = graph.run(None, feed | {"modality": np.full(len(rows), -1)})
         assert (told == manifest.modality[rows]).all()
         assert (features * expected[rows]).sum(1).min() > 0.999
 
@@ -164,7 +169,7 @@ def test_a_file_that_is_no_gallery_is_left_alone(recognizer, portraits, tmp_path
 @pytest.mark.parametrize(
     ("file", "change", "message"),
     [
-        ("card.json", lambda x: x.replace(b'"format_version": 1', b'"format_version": 2'), "Upgrade fdrd"),
+        ("card.json", lambda x: x.replace(b'"format_version": 2', b'"format_version": 3'), "Upgrade fdrd"),
         (
             "card.json",
             lambda x: x.replace(b'"margin": 0.16', b'"margin": 0.26'),

@@ -1,6 +1,7 @@
 """DVG's terms, worked one pair at a time, and its pairs on disk."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -18,9 +19,9 @@ from fdrd.methods.dvg.pairing import likest_photo
 from fdrd.methods.dvg.pairs import Pairs, write_pairs
 from fdrd.methods.dvg.params import GeneratorParams, GeneratorWeights
 from fdrd.methods.dvg.recogniser import recogniser_trainer
+from fdrd.model.network import Network, NetworkParams
 from fdrd.protocols.drawn import SplitParams, drawn_rounds
-from fdrd.model.network import NetworkParams
-from fdrd.training.data import TrainParams
+from fdrd.training.task import Task
 
 TERMS = list(GeneratorWeights.model_fields)
 
@@ -35,7 +36,7 @@ def paired(demo):
 
 
 def generation(data, fold, params):
-    trainer = generator_trainer(data, fold, GeneratorParams.parse(params), 0)
+    trainer = generator_trainer(data, fold, params)
     return trainer.objective, trainer.batch(0, 0)
 
 
@@ -65,15 +66,13 @@ def test_fixed_pairs_are_each_persons_most_alike_and_share_no_picture():
 
 def test_one_pair_a_person_is_all_that_the_generator_sees(paired):
     data, fold, params = paired
-    trainer = generator_trainer(
-        data, fold, GeneratorParams.parse(assigned(params, {"dvg_generator.pairs_a_person": 1})), 0
-    )
+    trainer = generator_trainer(data, fold, assigned(params, {"dvg_generator.pairs_a_person": 1}))
     seen = torch.cat([trainer.batch(step, 0).samples for step in range(40)]).unique(dim=0)
     labels = fold.training_labels(data.manifest)
     assert sorted(labels[seen[:, 0]]) == sorted(set(labels))
 
 
-def test_training_the_generator_leaves_the_studys_backbone_where_it_was(paired):
+def test_training_the_generator_leaves_the_shared_backbone_where_it_was(paired):
     generation(*paired)[0].to("meta")
     assert all(tensor.is_cpu for tensor in paired[0].backbone.state_dict().values())
 
@@ -113,11 +112,11 @@ def test_the_generators_terms_are_its_equations(paired):
     torch.testing.assert_close(got, dict(expected), rtol=2e-3, atol=1e-4)
 
 
-def test_the_judged_terms_join_after_the_warm_up(paired):
+def test_the_identity_terms_join_after_the_warm_up(paired):
     data, fold, params = paired
     alone = {f"dvg_generator.weights.{term}": int(term in IDENTITY_TERMS) for term in TERMS}
     params = assigned(params, alone | {"dvg_generator.steps": 10, "dvg_generator.warm_up": 0.3})
-    trainer = generator_trainer(data, fold, GeneratorParams.parse(params), 0)
+    trainer = generator_trainer(data, fold, params)
     silent = []
     for step in (2, 3):
         values = trainer.step(step)
@@ -164,7 +163,9 @@ def test_a_stored_pair_is_the_decoders_for_one_code_and_the_recogniser_uses_the_
     assert (Pairs(tmp_path)[np.array([5])][:, 0] / 255 - expected).abs().mean() < 0.05
 
     def terms(**changes):
-        trainer = recogniser_trainer(data, fold, assigned(params, changes), tmp_path)
+        trainer = recogniser_trainer(
+            tmp_path.parent, data, replace(fold, name=tmp_path.name), assigned(params, changes)
+        )
         return trainer.objective.losses(trainer.batch(0, 0))
 
     params = {key: value for key, value in params.items() if key not in ("model", "loss")} | {
@@ -189,8 +190,8 @@ def test_the_frechet_distance_is_the_textbooks():
 
 def test_a_width_of_0_keeps_every_channel(paired):
     data, fold, params = paired
-    network = data.network(NetworkParams(frozen=0, fold_norm=True, closed_form_start=True, width=0))
-    closed = data.task(fold, 0, False, TrainParams.parse(params)).closed
+    network = data.network(Network, NetworkParams(frozen=0, fold_norm=True, closed_form_start=True, width=0))
+    closed = Task(data, fold, params).start(network.params.width)
     channels = network.map_shape[0]
     assert network.head.reduce.out_channels == channels
     assert torch.linalg.matrix_rank(closed.reduce) == channels

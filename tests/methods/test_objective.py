@@ -2,20 +2,20 @@
 
 from collections import defaultdict
 
+import numpy as np
 import pytest
 import torch
 from torch.distributions import Normal, kl_divergence
 
-from fdrd.core.params import lookup, read_params
-from fdrd.methods.fdrd.modules import Decomposition
-from fdrd.methods.fdrd.objective import Fdrd
-from fdrd.methods.fdrd.params import Recipe
+from fdrd.core.manifest import Manifest
+from fdrd.core.params import assigned, read_params
+from fdrd.methods.fdrd.phases import fdrd_trainer
 from fdrd.networks.backbones.tiny import Tiny
 from fdrd.project.presets import overlay
-from fdrd.training.batches import Batch
-from fdrd.training.closed_form import ClosedForm
-from fdrd.model.network import Network
-from fdrd.training.tuning import Task
+from fdrd.protocols.folds import Fold
+from fdrd.training.batches import Batch, Crops
+from fdrd.training.data import TrainingData
+from fdrd.training.device import Device
 from tools.closure import ROOT
 
 LABELS, MODALITY = torch.tensor([0, 1, 1, 2, 3, 3]), torch.tensor([0, 0, 0, 1, 1, 1])
@@ -24,8 +24,19 @@ STAGE2 = STAGE1 | {"consistency_distance", "consistency_identity", "consistency_
 
 
 @pytest.fixture
-def build(monkeypatch):
+def build(monkeypatch, tmp_path):
     monkeypatch.chdir(ROOT)
+    torch.manual_seed(0)
+    names, data = list("012345"), TrainingData(Device(torch.device("cpu"), torch.float32))
+    np.save(tmp_path / "crops.npy", np.zeros((6, 32, 32, 3), np.uint8))
+    data.manifest = Manifest(
+        "made", ("a", "b"), names, [str(x) for x in LABELS.tolist()], MODALITY.numpy(), names
+    )
+    data.backbone, data.crops, data.pooled = (
+        Tiny(),
+        Crops(tmp_path / "crops.npy", data.device),
+        torch.rand(6, 96),
+    )
 
     def method(*presets, **changes):
         params = read_params()
@@ -33,16 +44,10 @@ def build(monkeypatch):
             *map(overlay, ("demo", *presets)),
             {k.replace("__", "."): v for k, v in changes.items()},
         ):
-            for key, value in settings.items():
-                section, _, field = key.rpartition(".")
-                lookup(params, section)[field] = value
-        torch.manual_seed(0)
-        recipe = Recipe.parse(params)
-        closed = ClosedForm.fit(
-            torch.rand(6, 96).numpy(), LABELS.numpy(), MODALITY.numpy(), torch.randn(64, 96), 64
-        )
-        task = Task(LABELS, MODALITY, closed, recipe.loss.within_modality, True)
-        fdrd = Fdrd(Network(Tiny(), 32, recipe.model, 0, Decomposition), task, recipe)
+            params = assigned(params, settings)
+        fdrd = fdrd_trainer(
+            1, None, data, Fold("made", {"a": ["0", "1"], "b": ["2", "3"]}, {}), params
+        ).objective
         fdrd.centres.normal_()
         fdrd.teacher.normal_()
         return fdrd, Batch(3 * torch.randn(6, 3, 32, 32), torch.arange(6))

@@ -3,29 +3,34 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+import onnxruntime
 import pytest
 import torch
 from torch.nn import functional
 
-from fdrd.comparison.rivals import rival_trainer, trained_parts
 from fdrd.core import plugins
 from fdrd.core.params import assigned
-from fdrd.evaluation.scorer import Scorer
 from fdrd.methods.rivals import cirl, mmd_aae, sagnet
+from fdrd.model.adapter import ModalityClassifier
+from fdrd.model.model import Model
+from fdrd.model.network_files import load_network
+from fdrd.model.scoring import Scorer
 from fdrd.training.device import Device
-from fdrd.training.study import Study
-from fdrd.training.untuned import write_untuned
+from fdrd.training.driver import train_and_save
+from fdrd.training.rival import rival_trainer
+from tests.models import features_of
 
-NAMES = plugins.names("fdrd.methods.rivals")
+NAMES = [name for name in plugins.names("fdrd.methods.rivals") if name != "closed_form"]
 
 
 @pytest.fixture
 def rival(demo):
     """A method, and what it has seen of one batch at the given share of its training."""
-    study, fold, params = demo
+    data, fold, params = demo
 
     def build(name, progress=0.9):
-        trainer = rival_trainer(name, params, study, fold)
+        trainer = rival_trainer(name, data, fold, params)
         method, seen = trainer.objective.eval(), []
         method.terms = lambda x: seen.append(x) or {}
         method.losses(replace(trainer.batch(0, 0), progress=progress))
@@ -47,7 +52,9 @@ def with_margins(method, seen, target):
         cosines = functional.cosine_similarity(x[None], method.classifier.weight).tolist()
         cosines[label] = target(math.acos(cosines[label]), x.norm().item())
         odds = [
-            math.exp(64 * c) for c, allowed in zip(cosines, method.softmax_mask[modality], strict=True) if allowed
+            math.exp(64 * c)
+            for c, allowed in zip(cosines, method.softmax_mask[modality], strict=True)
+            if allowed
         ]
         total += math.log(sum(odds)) - 64 * cosines[label]
     return pytest.approx(total / len(seen.labels), rel=2e-3)
@@ -59,17 +66,23 @@ def test_all_of_table_one_is_here():
 
 @pytest.mark.parametrize("cached", [0, 4])
 @pytest.mark.parametrize("name", NAMES)
-def test_a_few_steps_move_the_backbone_and_leave_a_recogniser(name, cached, demo, trained, tmp_path):
-    _, fold, params = demo
-    study = Study.open(0, Device.best(), trained.root)
-    if cached:
-        write_untuned(tmp_path, study.backbone, study.crops, cached)
-        study = replace(study, untuned=tmp_path, cached=cached)
-    trainer = rival_trainer(name, assigned(params, {"stage1.epochs": 1, "stage2.epochs": 1}), study, fold)
-    before, scorer = trainer.objective.network.body[-1].weight.clone(), Scorer(params, trained.root)
-    parts = trained_parts(trainer, study, scorer, tmp_path, lambda *_: None)
-    assert not torch.equal(trainer.objective.network.body[-1].weight, before)
-    assert all(x["rank1"] > 60 for x in scorer.score(scorer.processed(parts, fold), fold).values())
+def test_a_few_steps_move_the_backbone_and_leave_a_model_to_export(name, cached, demo, remade, tmp_path):
+    data, fold, params = demo
+    data = replace(remade(cached) if cached else data, device=Device.best())
+    trainer = rival_trainer(name, data, fold, assigned(params, {"stage1.epochs": 1, "stage2.epochs": 1}))
+    before, scorer = trainer.objective.network.body[-1].weight.clone(), Scorer(params, data.manifest)
+    train_and_save(trainer, tmp_path / "w", tmp_path, lambda *_: None)
+    network = load_network(tmp_path / "w", data.backbone, data.size, cached)
+    assert not torch.equal(network.body[-1].weight, before.cpu())
+    features = features_of(trainer.objective.network, data)
+    expected = scorer.adapted(features, fold)
+    assert all(x["rank1"] > 60 for x in scorer.score(expected, fold).values())
+
+    classifier, rows = ModalityClassifier(features, scorer.modality), np.arange(0, len(expected), 17)
+    Model(network, {}, scorer.adapter(features, fold), classifier, mirror=True).export(tmp_path / "graph")
+    feed = {"crops": data.crops.rows[rows], "modality": data.manifest.modality[rows]}
+    exported, _ = onnxruntime.InferenceSession(tmp_path / "graph").run(None, feed)
+    assert (exported * expected[rows]).sum(1).min() > 0.99
 
 
 def test_center_loss_pulls_to_centres_that_follow_their_samples(rival):

@@ -5,10 +5,10 @@ from facenet_pytorch import InceptionResnetV1
 from fdrd.core.downloads import Published
 from fdrd.core.errors import UserError
 from fdrd.core.files import sha256
+from fdrd.core.weight_files import Weights
 from fdrd.networks.backbone import pool
 from fdrd.networks.backbones.tiny import Tiny
-from fdrd.networks.weights import import_backbone, load_backbone, save_backbone
-from fdrd.pretraining.published import load_pretrained
+from fdrd.networks.weights import load_backbone, pretrained, save_backbone
 from fdrd.training.device import Device
 
 
@@ -26,9 +26,7 @@ def facenet(tmp_path_factory):
 
 def test_the_fused_network_computes_facenets_embedding_and_gradient(facenet, tmp_path):
     net, file = facenet
-    save_backbone(
-        tmp_path / "b.safetensors", import_backbone(file, "inception_resnet_v1"), "inception_resnet_v1"
-    )
+    save_backbone(tmp_path / "b.safetensors", pretrained("inception_resnet_v1", file), "inception_resnet_v1")
     backbone = load_backbone(tmp_path / "b.safetensors")
     fused, x, target = backbone.fused(), torch.randn(2, 3, 96, 96, requires_grad=True), torch.randn(2, 512)
     ours, theirs = torch.nn.functional.normalize(backbone.head(pool(fused(x)))), net(x)
@@ -50,8 +48,8 @@ def test_the_best_precision_keeps_real_features(shared, real_faces):
     from fdrd.networks.backbone import normalise
     from fdrd.training.batches import as_input
 
-    backbone = import_backbone(
-        shared / "models/inception_resnet_v1_casia_webface.safetensors", "inception_resnet_v1"
+    backbone = pretrained(
+        "inception_resnet_v1", shared / "models/inception_resnet_v1_casia_webface.safetensors"
     )
     x = normalise(
         torch.stack([torch.tensor(resize(read_picture(f), 160, 160)) for f in real_faces.glob("*/A*/0.jpg")])
@@ -65,20 +63,19 @@ def test_the_best_precision_keeps_real_features(shared, real_faces):
 def test_the_published_checkpoint_is_fetched_and_a_bad_copy_is_not_kept(facenet, served, monkeypatch):
     (net, file), (folder, url) = facenet, served
     monkeypatch.setattr(
-        "fdrd.pretraining.published.CASIA_WEBFACE", Published((f"{url}/casia.pt",), sha256(file))
+        "fdrd.networks.backbones.inception_resnet_v1.InceptionResnet.published",
+        Weights(Published((f"{url}/casia.pt",), sha256(file))),
     )
     (folder / "casia.pt").write_bytes(file.read_bytes()[:5000])
     with pytest.raises(UserError, match="another file"):
-        load_pretrained("inception_resnet_v1", None)
+        pretrained("inception_resnet_v1", None)
     (folder / "casia.pt").write_bytes(file.read_bytes())
-    assert torch.equal(
-        load_pretrained("inception_resnet_v1", None)[0].projection.weight, net.last_linear.weight
-    )
+    assert torch.equal(pretrained("inception_resnet_v1", None).projection.weight, net.last_linear.weight)
 
 
 def test_weights_that_do_not_fit_are_refused(facenet, tmp_path):
-    with pytest.raises(UserError, match="does not fit the tiny backbone"):
-        import_backbone(facenet[1], "tiny")
+    with pytest.raises(UserError, match="does not fit the backbone"):
+        pretrained("tiny", facenet[1])
     torch.save(Tiny(), tmp_path / "pickled.pt")
     with pytest.raises(UserError, match="not a whole"):
-        import_backbone(tmp_path / "pickled.pt", "tiny")
+        pretrained("tiny", tmp_path / "pickled.pt")

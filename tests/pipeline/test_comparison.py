@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file
 
 from fdrd.comparison.exchange import read_features
 from fdrd.core.errors import UserError
@@ -17,7 +18,10 @@ def test_each_row_is_a_cached_stage_and_reaches_the_report_and_the_results(proje
     splits = json.loads((shared / "splits.json").read_text())
     assert len(np.load(shared / "crops.npy")) == len(splits["modality"])
     (shared / "mine").mkdir()
-    np.save(shared / "mine/round-02.npy", np.load(project.root / "data/untuned/pooled.npy").mean(1))
+    np.save(
+        shared / "mine/round-02.npy",
+        load_file(project.root / "data/untuned/backbone.safetensors")["identity"].mean(1),
+    )
     lists = {"variants": "[no-detail, lambda-2]", "external": "[mine]", "external_folder": shared}
     project.set({f"compare.{key}": value for key, value in lists.items()})
     assert project.repro("variant", "external") == [
@@ -25,6 +29,14 @@ def test_each_row_is_a_cached_stage_and_reaches_the_report_and_the_results(proje
         "variant@no-detail",
         "variant@lambda-2",
         "external@mine",
+    ]
+    trained = [
+        {run.info.run_name.split()[-1] for run in project.runs(f"variant@{x}")[1]}
+        for x in ("no-detail", "lambda-2")
+    ]
+    assert [sorted(names - {"round-01", "round-02"}) for names in trained] == [
+        ["evaluate"],
+        ["evaluate", "stage2"],
     ]
     project.repro()
     project.set({"compare.methods": "[cosface]"})
@@ -49,8 +61,8 @@ def test_each_row_is_a_cached_stage_and_reaches_the_report_and_the_results(proje
         names = page.locator("#comparison tbody th").all_inner_texts()
         assert "caricature → photo, 60 probes" in page.locator("#comparison thead").inner_text()
         assert "2 rounds, too few for an interval" in page.locator("#comparison tbody").inner_text()
-        assert names == ["FDRD", "untuned, post-processed", "untuned", "CosFace", "mine"]
-        cell = page.locator("#comparison tbody tr").nth(3).locator("td").nth(1).inner_text()
+        assert names == ["FDRD", "closed form", "untuned", "untuned gradients", "CosFace", "mine"]
+        cell = page.locator("#comparison tbody tr").nth(4).locator("td").nth(1).inner_text()
         assert float(cell.split()[0]) == pytest.approx(results["cosface"][WAY]["rank1"], abs=0.06)
         assert page.locator("#variants tbody tr").count() == 3
         assert page.locator("img[src^='data:image/svg']").count() == 4 + 2 + 7
@@ -65,9 +77,9 @@ def test_each_row_is_a_cached_stage_and_reaches_the_report_and_the_results(proje
 
 def test_tuning_needs_the_dev_half_and_writes_the_best_rate(project):
     assert "fdrd preset dev" in project.refuses("fdrd", "tune")
-    project.set({"stage1.epochs": 1, "stage2.epochs": 1}, "dev")
+    project.set({"stage1.epochs": 1, "stage2.epochs": 1, "experts.joined": [], "pretrain.epochs": 2}, "dev")
     project.repro("untuned", "split")
-    said = project.run("fdrd", "tune", "fdrd", "arcface").stdout
+    said = project.run("fdrd", "tune", "arcface").stdout
     found = project.json("metrics/searches/demo.json")["arcface"]
     assert len(found) == 3
     assert f"rivals.arcface.lr={max(found, key=found.get)}" in said

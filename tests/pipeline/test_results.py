@@ -1,3 +1,5 @@
+import numpy as np
+
 from fdrd.datasets.demo import draw
 from fdrd.pretraining.demo import draw_pairs
 from tests.project import SMALL, Project
@@ -20,6 +22,13 @@ def test_rounds_run_in_parts_merge_into_the_result_of_one_run(project, tmp_path)
     counted = [x["inside_listed"].split("/")[1] for x in whole["per_round"]["round-01"]["model"].values()]
     assert sorted(counted) == ["0", "4"]  # that one person's pictures, in one direction
     assert whole["parts"][0]["wall_seconds"] > 0
+
+    (project.root / "README.md").write_text("Mine\n<!-- results: demo/whole -->\n<!-- /results -->\nEnd\n")
+    project.run("fdrd", "tables")
+    table = project.run("fdrd", "tables", "metrics/results/demo/whole.json").stdout
+    assert f"| whole | 2 | {np.mean(figures['rank1_rounds']):.1f} ±" in table
+    assert "| untuned gradients | 2 |" in table
+    assert f"-->\n{table}<!-- /results -->\nEnd" in (project.root / "README.md").read_text()
 
     project.run("fdrd", "save", "run")
     project.set({"split.only": [2]})
@@ -77,7 +86,7 @@ def test_the_wheel_makes_a_project_that_gives_the_same_results_afresh(trained, t
 
     project = Project(tmp_path / "study", python.parent).init()
     project.set(SMALL)
-    assert len(project.repro()) == 15
+    assert len(project.repro()) == 18
     assert project.contents("metrics") == trained.contents("metrics")
     assert project.contents("models/final") == trained.contents("models/final")
     assert project.contents("data/report") == trained.contents("data/report")

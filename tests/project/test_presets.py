@@ -7,13 +7,13 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from fdrd.checking.params import param_faults
-from fdrd.comparison.variants import changes_of, first_changed
+from fdrd.comparison.variants import changes_of
 from fdrd.core.errors import UserError
 from fdrd.core.params import flatten, read_params
 from fdrd.datasets.request import DataParams
-from fdrd.methods.fdrd.params import Recipe
 from fdrd.pretraining.params import PretrainParams
 from fdrd.project import presets
+from fdrd.training.task import TrainParams
 from tools.closure import ROOT
 
 FILES = sorted(file for file in (ROOT / "presets").glob("*.yaml") if file.stem != presets.RECIPE)
@@ -25,6 +25,7 @@ VARIATIONS = [file.stem for file in FILES if file.stem not in DATA_SETS]
 def copy(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "presets", tmp_path / "presets")
     shutil.copy(ROOT / "params.yaml", tmp_path)
+    shutil.copy(ROOT / "dvc.yaml", tmp_path)
     monkeypatch.chdir(tmp_path)
     presets.apply(["demo"], [])
 
@@ -85,7 +86,7 @@ def test_presets_combine_in_either_order_into_valid_params(names):
     params = read_params()
     assert DataParams.parse(params).name == names[1]
     assert (params["align"]["size"] == 160) == (PretrainParams.parse(params).mode == "load")
-    assert Recipe.parse(params).train.relative_steps == (names[0] != "paper")
+    assert TrainParams.parse(params).relative_steps == (names[0] != "paper")
     assert presets.apply(list(reversed(names)), []) == {}
 
 
@@ -127,13 +128,13 @@ def test_the_check_names_every_fault_at_once():
         "pretrain.pairs=/lfw": "would ignore `source` and `pairs`",
         "align.landmarks=/points.csv": "`landmarks` names a file",
         "data.name=cavy": "data.name names 'cavy'",
-        "compare.methods=[cosfase]": "compare.methods names 'cosfase'",
+        "compare.methods=[cosfase]": "names 'cosfase'",
         "compare.variants=[absent]": "no presets/variants/absent.yaml",
         "compare.external=[mine]": "`external` needs `external_folder`",
     }
     presets.apply(["cavi", "dvg"], list(faults))
     said = "; ".join(param_faults(read_params()))
-    assert [message for message in (*faults.values(), "beside DVG") if message not in said] == []
+    assert [message for message in (*faults.values(), "beside another method") if message not in said] == []
 
 
 def test_the_check_covers_each_variant():
@@ -157,12 +158,13 @@ def test_a_variant_that_would_change_nothing_or_the_splits_is_refused(text, mess
         changes_of("mine", {key: read_params()[key] for key in ("trunk", "stage2")})
 
 
-def test_a_variant_retrains_from_the_first_stage_that_it_changes():
-    changes = [
-        {"loss.scale": 1, "post.detail": 0},
-        {"stage2.lambda": 0},
-        {"post.mirror": True},
-        {"post.mirror": False},
-        {},
+def test_the_check_covers_the_experts():
+    presets.apply([], ["experts.joined=[siglip, onnx]", "post.weight=0"])
+    said = "; ".join(param_faults(read_params()))
+    assert "names 'siglip'. Choose from: buffalo_l" in said
+    assert "name its file in `onnx`" in said
+    presets.apply([], ["experts.joined=[]", "pretrain.backbone=insightface"])
+    assert [fault.split()[:2] for fault in param_faults(read_params())] == [
+        ["the", "insightface"],
+        ["no", "expert"],
     ]
-    assert list(map(first_changed, changes)) == [1, 2, 2, 3, 3]

@@ -9,10 +9,10 @@ from fdrd.networks.backbone import normalise
 from fdrd.training.augment import AugmentParams, augment
 from fdrd.training.batches import Batch, take
 from fdrd.training.device import Device
-from fdrd.training.loop import Method, Plan, Trainer
+from fdrd.training.loop import Objective, Plan, Trainer
 
 
-class Breaking(Method):
+class Breaking(Objective):
     def __init__(self):
         super().__init__()
         self.weight = torch.nn.Parameter(torch.ones(1))

@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from fdrd.core.files import read_json
-from fdrd.reporting.comparing import Row, arrow, difference_text
+from fdrd.reporting.comparing import Scores, arrow, difference_text
 from fdrd.reporting.formats import markdown
 
 PLAIN, TARGET = "fine-tuned, no generated pairs", "vr_at_far_01"
@@ -21,7 +21,7 @@ SETS = {"cufs": "CUFS", "cavi": "CaVI"}
 
 
 def _accuracy(folder: Path, wanted: dict[str, tuple[str, str]]) -> str:
-    rows = {label: Row.of_result(folder / f"{name}.json", key) for label, (name, key) in wanted.items()}
+    rows = {label: Scores.of_result(folder / f"{name}.json", key) for label, (name, key) in wanted.items()}
     plain = rows[PLAIN]
     way = plain.directions[0]
     return markdown(
@@ -66,7 +66,7 @@ def dvg_people(metrics: Path) -> str:
     for dataset, title in SETS.items():
         files = (metrics / "results" / dataset).glob("dvg-no-pairs*.json")
         for people, file in sorted((read_json(file)["params"]["split.train_people"], file) for file in files):
-            scored = (Row.of_result(file, key) for key in ("untuned", "closed_form", "model"))
+            scored = (Scores.of_result(file, key) for key in ("untuned", "closed_form", "model"))
             rows.append([title, people, *(row.text(row.directions[0], TARGET) for row in scored)])
     return markdown(["VR at 0.1%", "people who train", "untuned", "closed form", PLAIN], rows)
 
@@ -85,10 +85,10 @@ def dvg_terms(metrics: Path) -> str:
         metrics / "results/demo",
         ("within_pairs", "across_pairs", "photo/diversity", "photo/frechet"),
     )
-    whole, untuned = (Row.of_result(folder / "dvg.json", key) for key in ("model", "untuned"))
+    whole, untuned = (Scores.of_result(folder / "dvg.json", key) for key in ("model", "untuned"))
     way = whole.directions[0]
 
-    def cells(label: str, row: Row, found: dict[str, float]) -> list[str]:
+    def cells(label: str, row: Scores, found: dict[str, float]) -> list[str]:
         difference = "" if row is whole else difference_text(row, whole, way, TARGET)
         return [
             label,
@@ -99,12 +99,12 @@ def dvg_terms(metrics: Path) -> str:
 
     rows = [
         cells("untuned", untuned, {}),
-        cells(PLAIN, Row.of_result(folder / "dvg-no-pairs.json"), {}),
+        cells(PLAIN, Scores.of_result(folder / "dvg-no-pairs.json"), {}),
         cells("DVG", whole, read_json(folder / "dvg.json")["generator"]),
     ]
     for file in sorted(folder.glob("dvg-without-*.json")):
         term = file.stem.removeprefix("dvg-without-")
-        rows.append(cells(f"without `{term}`", Row.of_result(file), read_json(file)["generator"]))
+        rows.append(cells(f"without `{term}`", Scores.of_result(file), read_json(file)["generator"]))
     return markdown([arrow(way), FIGURES[TARGET], "difference from DVG", *(f"`{x}`" for x in measures)], rows)
 
 

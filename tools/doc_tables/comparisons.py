@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from fdrd.core.files import read_json
-from fdrd.reporting.comparing import Row, arrow, comparison
+from fdrd.reporting.comparing import Scores, arrow, comparison
 from fdrd.reporting.formats import markdown
 from fdrd.reporting.published import TABLE_1, TABLE_2, published, title
 
@@ -22,18 +22,18 @@ def _named(metrics: Path, pattern: str) -> list[str]:
 def _against(
     metrics: Path, reference: str, names: Iterable[str], printed: str = "", baselines: bool = True
 ) -> str:
-    rows = {"fdrd": Row.of_result(_file(metrics, reference))}
-    rows |= {name.removeprefix("full-"): Row.of_result(_file(metrics, name)) for name in names}
+    rows = {"fdrd": Scores.of_result(_file(metrics, reference))}
+    rows |= {name.removeprefix("full-"): Scores.of_result(_file(metrics, name)) for name in names}
     if baselines:
-        rows |= {label: Row.of_result(_file(metrics, reference), key) for label, key in BASELINES.items()}
+        rows |= {label: Scores.of_result(_file(metrics, reference), key) for label, key in BASELINES.items()}
     return comparison(rows, rows["fdrd"], printed).markdown()
 
 
 def side_by_side(metrics: Path) -> str:
     """Over the rounds that plain fine-tuning has, and like it with no mirror image."""
-    plain, file = Row.of_result(_file(metrics, "fine-tune")), _file(metrics, "full-no-mirror")
+    plain, file = Scores.of_result(_file(metrics, "fine-tune")), _file(metrics, "full-no-mirror")
     untuned, closed, fdrd = (
-        Row.of_result(file, key).only(list(plain.rounds)) for key in ("untuned", "closed_form", "model")
+        Scores.of_result(file, key).only(list(plain.rounds)) for key in ("untuned", "closed_form", "model")
     )
     rows = {"untuned": untuned, "closed form": closed, "plain fine-tuning": plain, "fdrd": fdrd}
     return comparison(rows, fdrd, "cavi").markdown()
@@ -48,8 +48,10 @@ def few_pictures(metrics: Path) -> str:
 
 
 def paper_settings(metrics: Path) -> str:
-    runs = {f"centre term: {x}": Row.of_result(_file(metrics, f"paper-short-{x}")) for x in ("sum", "mean")}
-    runs["untuned"] = Row.of_result(_file(metrics, "paper-short-sum"), "untuned")
+    runs = {
+        f"centre term: {x}": Scores.of_result(_file(metrics, f"paper-short-{x}")) for x in ("sum", "mean")
+    }
+    runs["untuned"] = Scores.of_result(_file(metrics, "paper-short-sum"), "untuned")
     ways = runs["untuned"].directions
     rows = [[name, *(row.text(way) for way in ways)] for name, row in runs.items()]
     return markdown(
@@ -85,7 +87,7 @@ def detectors(metrics: Path) -> str:
         found = " / ".join(
             f"{result['alignment'][m]['found_percent']:.1f}" for m in result["counts"]["pictures"]
         )
-        scored = (Row.of_result(file, key) for key in reversed(BASELINES.values()))
+        scored = (Scores.of_result(file, key) for key in reversed(BASELINES.values()))
         rows.append([name, found, *(" / ".join(row.text(way) for way in row.directions) for row in scored)])
     return markdown(["detector", "faces found, %", *reversed(BASELINES)], rows)
 

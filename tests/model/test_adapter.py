@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+import torch
+
+from fdrd.model.adapter import Adapter, ModalityClassifier, PostParams
+from fdrd.model.scoring import Scorer
+from fdrd.model.whitening import within_whitener
+from fdrd.protocols.drawn import SplitParams, drawn_rounds
+from tests.manifests import manifest_of
+
+POST = {"mirror": False, "centre": True, "whiten": True, "shrinkage": 1, "detail_shrinkage": 1}
+NAMES = ("backbone/identity", "backbone/detail", "other/identity")
+MANIFEST = manifest_of([(10, 10)] * 100)
+(FOLD,) = drawn_rounds(MANIFEST, SplitParams(rounds=1, seed=0, only=[]))
+
+
+@pytest.fixture
+def features():
+    torch.manual_seed(0)
+    return {name: torch.randn(100, 16)[MANIFEST.person] + 0.5 * torch.randn(2000, 16) for name in NAMES}
+
+
+def scorer(**post):
+    return Scorer({"post": POST | post, "evaluate": {"centres": 3}}, MANIFEST)
+
+
+def test_the_whitener_inverts_the_shrunk_within_person_covariance():
+    torch.manual_seed(0)
+    person, features = torch.arange(60) // 6, torch.randn(60, 5) @ torch.randn(5, 5)
+    covariance = sum(np.cov(features[person == p].T) for p in range(10))
+    expected = np.linalg.inv(covariance / np.linalg.eigvalsh(covariance).mean() + 2 * np.eye(5))
+    whitener = within_whitener(features, person, 2)
+    assert (whitener @ whitener.T).numpy() == pytest.approx(expected, abs=1e-5)
+    assert torch.equal(within_whitener(features, torch.arange(60), 2), torch.eye(5))
+
+
+def test_the_adapter_is_blind_to_probes(features):
+    narrowing, kept = scorer(detail=0.8, width=20), {name: x.clone() for name, x in features.items()}
+    before = narrowing.adapter(features, FOLD)(kept, narrowing.modality)
+    for trial in FOLD.trials(MANIFEST):
+        for x in features.values():
+            x[trial.probes] = 1
+    assert before.shape == (len(MANIFEST), 20)
+    assert torch.equal(narrowing.adapter(features, FOLD)(kept, narrowing.modality), before)
+
+
+def test_each_part_counts_by_the_square_of_its_weight(features):
+    def cosines(features, **post):
+        adapted = scorer(**post).adapted(features, FOLD)[:50]
+        return adapted @ adapted.T
+
+    identity, detail, other = (cosines({NAMES[0]: features[name]}) for name in NAMES)
+    joined = cosines(features, weight=2, detail=0.25, experts={"other": {"weight": 3, "shrinkage": 1}})
+    assert joined == pytest.approx((4 * identity + 0.25 * detail + 9 * other) / 13.25, abs=1e-5)
+    assert cosines(features, weight=0, experts={"other": {"shrinkage": 1}}) == pytest.approx(other, abs=1e-5)
+
+
+@pytest.mark.parametrize(("pictures", "width"), [(4, 120), (95, 120), (96, 24)])
+def test_features_are_narrowed_only_if_the_pictures_can_span_them(pictures, width):
+    rows, params = torch.arange(pictures), PostParams(**POST, detail=1, width=24)
+    features = {name: torch.randn(pictures, size) for name, size in zip(NAMES, (20, 100), strict=False)}
+    assert Adapter(features, rows, rows % 2, params)(features, rows % 2).shape[1] == width
+
+
+def test_the_modality_is_told_without_the_features_that_depend_on_it(features):
+    modality = torch.from_numpy(MANIFEST.modality)
+    features["other/identity"][:, 0] += 12 * modality
+    classifier = ModalityClassifier(features, modality)
+    del features["backbone/identity"]
+    assert (classifier(features) == modality).float().mean() > 0.99
