@@ -19,7 +19,8 @@ class Unit(nn.Module):
 def write_recogniser(file, activation=nn.PReLU, size=48, seed=0):
     """It has the kinds of layer of their ResNets."""
     torch.manual_seed(seed)
-    units = [Unit(before, after, activation) for before, after in ((3, 8), (8, 16), (16, 16))]
+    units = [Unit(before, after, activation) for before, after in ((16, 16), (16, 32), (32, 16))]
+    units.insert(0, nn.Conv2d(3, 16, 3, padding=1))
     network = nn.Sequential(*units, nn.Flatten(), nn.Linear(16 * (size // 8) ** 2, 32), nn.BatchNorm1d(32))
     network(torch.randn(8, 3, size, size))
     with warnings.catch_warnings(action="ignore"):

@@ -64,7 +64,7 @@ def test_features_are_narrowed_only_if_the_pictures_can_span_them(pictures, widt
 
 def test_the_modality_is_told_without_the_features_that_depend_on_it(features):
     modality = torch.from_numpy(MANIFEST.modality)
-    features["other/identity"][:, 0] += 12 * modality
+    features["other/identity"][:, 0] += 12 * (2 * modality - 1)
     classifier = ModalityClassifier(features, modality)
     del features["backbone/identity"]
     assert (classifier(features) == modality).float().mean() > 0.99
