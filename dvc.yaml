@@ -1157,67 +1157,41 @@ stages:
         - data/rounds.json
         - fdrd/methods/rivals/${item}.py
         - stages/compare.py
-        - fdrd/alignment
-        - fdrd/bundling/assemble.py
-        - fdrd/bundling/calibration.py
-        - fdrd/bundling/trained.py
-        - fdrd/checking
+        - fdrd/alignment/crops.py
+        - fdrd/alignment/faces.py
         - fdrd/comparison/rerun.py
         - fdrd/comparison/rivals.py
         - fdrd/comparison/rows.py
-        - fdrd/comparison/variants.py
         - fdrd/core/arrays.py
         - fdrd/core/files.py
         - fdrd/core/manifest.py
-        - fdrd/core/names.py
         - fdrd/core/onnx_session.py
-        - fdrd/core/outputs.py
-        - fdrd/core/packed.py
         - fdrd/core/params.py
         - fdrd/core/weights_used.py
-        - fdrd/datasets
-        - fdrd/decoding
         - fdrd/evaluation/examples.py
         - fdrd/evaluation/matching.py
         - fdrd/evaluation/metrics.py
         - fdrd/evaluation/rounds.py
-        - fdrd/evaluation/thresholds.py
         - fdrd/evaluation/vectors.py
-        - fdrd/inference/bundle.py
         - fdrd/losses
-        - fdrd/methods/dvg/autoencoder.py
-        - fdrd/methods/dvg/pairs.py
-        - fdrd/methods/dvg/params.py
-        - fdrd/methods/dvg/recogniser.py
-        - fdrd/methods/fdrd/params.py
-        - fdrd/model
+        - fdrd/model/adapter.py
+        - fdrd/model/features.py
+        - fdrd/model/network.py
+        - fdrd/model/network_files.py
+        - fdrd/model/scoring.py
+        - fdrd/model/whitening.py
         - fdrd/networks/backbone.py
-        - fdrd/networks/backbones/insightface.py
         - fdrd/networks/expert.py
-        - fdrd/networks/experts
         - fdrd/networks/fused.py
-        - fdrd/networks/hub.py
-        - fdrd/networks/joined.py
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
         - fdrd/networks/weights.py
-        - fdrd/pretraining
-        - fdrd/protocols
+        - fdrd/protocols/folds.py
         - fdrd/training
-        - stages/align.py
-        - stages/baselines.py
-        - stages/check.py
-        - stages/detector.py
-        - stages/download.py
         - stages/evaluate.py
-        - stages/expert.py
-        - stages/features.py
-        - stages/pretrain.py
         - stages/rival_embed.py
         - stages/rival_train.py
-        - stages/split.py
-        - stages/untuned.py
       outs:
         - data/scored/row-${item}.json
       metrics:
@@ -1228,7 +1202,7 @@ stages:
     do:
       desc: Score the pipeline with some params changed.
       cmd: python -m stages.variant ${item}
-      meta: {method: fdrd}
+      meta: {method: fdrd, changes_inputs: true}
       params: [align, pretrain, experts, trunk, model, loss, augment, train, stage1, stage2, post, evaluate]
       deps:
         - data/labels

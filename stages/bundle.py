@@ -11,10 +11,8 @@ from fdrd.protocols.folds import load_folds
 
 def bundle(stage: Stage) -> None:
     (fold,) = load_folds(layout.FINAL_FOLD)
-    weights, tuned_from = (
-        weights_file(layout.FINAL_WEIGHTS, fold.name),
-        BundleParams.parse(stage.params).tuned_from,
-    )
+    weights = weights_file(layout.FINAL_WEIGHTS, fold.name)
+    tuned_from = BundleParams.parse(stage.params).tuned_from
     measured = bundle_fold(stage.out(layout.BUNDLE), fold, weights, stage.params, tuned_from)
     write_json(stage.out(layout.METRICS / "final.json"), measured)
     say(f"{measured['dataset']}: the model is ready in {layout.BUNDLE}")

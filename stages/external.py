@@ -17,19 +17,14 @@ from fdrd.tracking import Tracker
 
 def external(stage: Stage) -> None:
     manifest, folder = Manifest.load(layout.LABELS), Path(stage.params["compare"]["external_folder"])
-    params = assigned(stage.params, {"post.weight": 1})  # they stand alone, in the backbone's place
-    scorer, folds, scored = (
-        Scorer(params, manifest),
-        returned_folds(folder, stage.item, manifest, compared_folds()),
-        {},
-    )
-    tracker = Tracker(stage, manifest.dataset)
+    folds = returned_folds(folder, stage.item, manifest, compared_folds())
+    scorer = Scorer(assigned(stage.params, {"post.weight": 1}), manifest)  # they take the backbone's place
+    tracker, scored = Tracker(stage, manifest.dataset), {}
     with tracker.parent():
         for fold in folds:
-            features = torch.from_numpy(
-                read_features(folder / stage.item / f"{fold.name}.npy", len(manifest))
-            )
-            scored[fold.name] = scorer.score(scorer.adapted({f"{BACKBONE}/identity": features}, fold), fold)
+            theirs = read_features(folder / stage.item / f"{fold.name}.npy", len(manifest))
+            adapted = scorer.adapted({f"{BACKBONE}/identity": torch.from_numpy(theirs)}, fold)
+            scored[fold.name] = scorer.score(adapted, fold)
             with tracker.child(fold.name) as child:
                 child.log({f"{way}/rank1": x["rank1"] for way, x in scored[fold.name].items()})
     write_row(stage, scorer.record(scored, folds))

@@ -15,18 +15,15 @@ from fdrd.training.parts import Parts
 
 def untuned(stage: Stage) -> None:
     data = TrainingData.of(stage.params)
-    network, count = (
-        Untuned(data.backbone, data.size, cached=data.cached).to(data.device.place),
-        len(data.crops.rows),
-    )
+    network = Untuned(data.backbone, data.size, cached=data.cached).to(data.device.place)
+    count = len(data.crops.rows)
 
     def extractor(rows: Rows) -> Features:
         frozen, early = network.run_trunk(data.crops.views(rows, mirror=True), done=0)
         features = early | network(frozen, lambda _: torch.zeros(len(frozen)))
-        trunk = frozen.permute(0, 2, 3, 1) if data.cached else frozen[:, :0]
-        return by_view(
-            {"trunk": trunk} | {f"features/{name}": x for name, x in features.items()}, mirror=True
-        )
+        named = {f"features/{name}": x for name, x in features.items()}
+        named["trunk"] = frozen.permute(0, 2, 3, 1) if data.cached else frozen[:, :0]
+        return by_view(named, mirror=True)
 
     parts = Parts(stage, count, extractor, data.device)
     if not RANK:

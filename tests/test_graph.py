@@ -22,7 +22,7 @@ STAGES = {name: entry.get("do", entry) for name, entry in ENTRIES.items()}
 def test_each_stage_depends_on_exactly_the_code_that_it_imports():
     text = (ROOT / "dvc.yaml").read_text()
     assert written(text) == text, "run `python -m tools.stage_sources`"
-    assert written(text.replace("      - fdrd/protocols\n", "")) == text
+    assert written(text.replace("\n      - fdrd/protocols\n", "\n")) == text
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ def test_each_stage_depends_on_exactly_the_code_that_it_imports():
         ),
         ("fdrd/networks/experts/timm.py", {"expert", "features", "stage1", "evaluate"}),
         ("fdrd/methods/fdrd/objective.py", {"embed", "compare", "rival_train", "dvg_train", "baselines"}),
-        ("fdrd/decoding/pdf.py", {"untuned", "stage1", "stage2", "embed", "evaluate"}),
+        ("fdrd/decoding/pdf.py", {"untuned", "stage1", "stage2", "embed", "evaluate", "compare"}),
     ],
 )
 def test_an_edit_reruns_no_stage_that_it_cannot_change(file, spared):

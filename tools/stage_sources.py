@@ -12,8 +12,6 @@ from tools.closure import ROOT, closure
 FILE = ROOT / "dvc.yaml"
 # From a stage's own module to the end of its deps. What comes before that is written by hand.
 _SOURCES = re.compile(r"^( +)- stages/(\w+)\.py\n(?:\1- .*\n)*", re.MULTILINE)
-
-
 # These run a stage, record it, word its errors, or fetch a file that is held to a hash. No edit to them
 # can change what a stage writes, so none reruns anything but `check`.
 _CORE = "downloads errors graph layout machine ownership plugins progress stage threads weight_files"
@@ -43,27 +41,33 @@ def _listed(name: str, stages: dict[str, Any]) -> list[str]:
         emptied = [out for out, persists in stage_outputs(ROOT).items() if not (persists or Path(out).suffix)]
         others = [x for x, stage in stages.items() if any(out in emptied for out in stage["outs"])]
     else:
-        others = _rerun_by(name, stages) if "fdrd/comparison/rerun.py" in files else []
+        others = _rerun_by(stages[name], stages) if "fdrd/comparison/rerun.py" in files else []
     for other in others:
         files |= closure(f"stages/{other}.py", chosen)
     if name != "check":
         files -= PLUMBING
-    files = {file for file in files if not any(Path(file).is_relative_to(dep) for dep in by_hand)}
+    files = {file for file in files if not _among(Path(file), by_hand)}
     return [own, *sorted({_widest(file, files) for file in files - {own}})]
 
 
-def _rerun_by(row: str, stages: dict[str, Any]) -> list[str]:
-    """What leads to the scores, under the method that the row names in its `meta`."""
-    wanted = ["evaluate"]
+def _rerun_by(row: dict[str, Any], stages: dict[str, Any]) -> list[str]:
+    """The stages that lead to the scores, under the method that the row names in its `meta`.
+
+    They start from the row's own inputs, unless it may change those too.
+    """
+    wanted, given = ["evaluate"], [] if row["meta"].get("changes_inputs") else row["deps"]
     for name in wanted:  # grows as it is read
         for other, stage in stages.items():
-            _, _, method = stage["foreach"].strip("${}").partition("method.")
-            makes = any(
-                _path(out).is_relative_to(dep) for out in stage["outs"] for dep in stages[name]["deps"]
-            )
-            if makes and other not in wanted and method in ("", stages[row]["meta"]["method"]):
+            method = stage["foreach"].strip("${}").partition("method.")[2]
+            outs = [out for out in map(_path, stage["outs"]) if not _among(out, given)]
+            needed = any(_among(out, stages[name]["deps"]) for out in outs)
+            if needed and other not in wanted and method in ("", row["meta"]["method"]):
                 wanted.append(other)
     return wanted
+
+
+def _among(path: Path, deps: list[str]) -> bool:
+    return any(path.is_relative_to(dep) for dep in deps)
 
 
 def _path(out: str | dict[str, Any]) -> Path:

@@ -26,7 +26,8 @@ def tune(
     params = read_params()
     if lookup(params, "data.subset") != "dev":
         raise UserError("tuning on the published rounds would bias them. Run `fdrd preset dev` first.")
-    current = require_reproduced("untuned", "split", optional=[x.name for x in upstream("evaluate")])
+    shared = [stage.name for stage in upstream("baselines") if stage.name != "baselines"]
+    current = require_reproduced(*shared, optional=[stage.name for stage in upstream("evaluate")])
     from fdrd.comparison.search import rate_params, search
 
     file = layout.METRICS / "searches" / f"{read_json(layout.METRICS / 'data.json')['dataset']}.json"

@@ -67,6 +67,8 @@ def _link(path: Path, folder: Path) -> None:
 def _run(stage: Declaration, folder: Path, row: str) -> None:
     if (finished := folder / f"{stage.name}.finished").exists():
         return
+    for out in stage.outs:  # so that nothing is written through a link
+        remove(folder / out)
     environment = os.environ | {ROW: row, "DVC_ROOT": str(project_root())}
     command = [sys.executable, *stage.command[1:]]
     with subprocess.Popen(command, cwd=folder, env=environment) as process:

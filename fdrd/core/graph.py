@@ -4,12 +4,13 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from fdrd.core.errors import UserError
 from fdrd.core.files import digest, sha256
 from fdrd.core.params import PARAMS_FILE, assigned, lookup, read_params
 
@@ -38,7 +39,7 @@ class Declaration:
     def read(cls, name: str) -> "Declaration":
         """`name` is as DVC has it: `stage`, or `stage@item` for one of a `foreach`."""
         group, _, item = name.partition("@")
-        entry, everything = _entries()[group], _params(PARAMS_FILE.read_bytes())
+        entry, everything = stage_entries()[group], _params(PARAMS_FILE.read_bytes())
         entry = entry.get("do", entry)
 
         def filled(text: str) -> str:
@@ -82,7 +83,7 @@ class Declaration:
 def selected_stages() -> list[str]:
     """The stages that `dvc repro` considers under the present params."""
     params, names = read_params(), []
-    for name, entry in _entries().items():
+    for name, entry in stage_entries().items():
         if "foreach" in entry:
             names += [f"{name}@{item}" for item in lookup(params, entry["foreach"][2:-1])]
         else:
@@ -102,11 +103,16 @@ def upstream(target: str) -> list[Declaration]:
     return [stage for stage in stages.values() if stage in wanted]
 
 
-def _entries() -> dict[str, Any]:
-    return dict(_parsed(Path("dvc.yaml").read_bytes())["stages"])
+def stage_entries(file: Path = Path("dvc.yaml")) -> dict[str, Any]:
+    try:
+        return dict(_parsed(file.read_bytes())["stages"])
+    except yaml.YAMLError:
+        raise UserError(
+            f"{file} is not valid YAML, so nothing tells which files are safe. Mend it."
+        ) from None
 
 
-_parsed = cache(yaml.safe_load)
+_parsed = cache(partial(yaml.load, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
 
 
 @cache

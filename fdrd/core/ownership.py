@@ -9,16 +9,15 @@ therefore go without it. `check` runs before anything that could empty them, and
 """
 
 import re
-from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pathspec import GitIgnoreSpec
 
 from fdrd.core.errors import UserError
 from fdrd.core.files import remove
+from fdrd.core.graph import stage_entries
 
 STAGE_COMMAND = "python -m stages."
 _CLUTTER = GitIgnoreSpec.from_lines([".DS_Store", "._*", "Thumbs.db", "desktop.ini"])
@@ -35,18 +34,12 @@ def stage_outputs(project: Path) -> dict[str, bool]:
     return outputs
 
 
-def _stages(project: Path) -> Iterator[dict[str, Any]]:
+def _stages(project: Path) -> list[dict[str, Any]]:
     file = project / "dvc.yaml"
-    if file.is_file() and STAGE_COMMAND.encode() in (content := file.read_bytes()):
-        try:
-            entries = yaml.load(content, getattr(yaml, "CSafeLoader", yaml.SafeLoader))["stages"]
-        except yaml.YAMLError:
-            raise UserError(
-                f"{file} is not valid YAML, so nothing tells which files are safe. Mend it."
-            ) from None
-        for entry in entries.values():
-            if STAGE_COMMAND in str((stage := entry.get("do", entry)).get("cmd")):
-                yield stage
+    if not file.is_file() or STAGE_COMMAND.encode() not in file.read_bytes():
+        return []
+    stages = (entry.get("do", entry) for entry in stage_entries(file).values())
+    return [stage for stage in stages if STAGE_COMMAND in str(stage.get("cmd"))]
 
 
 def output_holding(path: Path, project: Path) -> str | None:

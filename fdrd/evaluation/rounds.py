@@ -77,15 +77,11 @@ def summarise_rows(scores: dict[str, dict[str, FoldScores]], directions: list[st
 
 def rank1_lines(scores: dict[str, dict[str, FoldScores]], directions: list[str]) -> list[str]:
     """A table for the terminal."""
+    import pandas as pd  # a bundle's user never needs it
+
     summary = summarise_rows(scores, directions)
-    rows = {row: summary.get(row, summary) for row in next(iter(scores.values()), ())}
-    if not rows:
-        return [f"accuracy is {NOT_MEASURED}"]
-    table = [["", *directions]]
-    table += [[row.replace("_", " ", 1), *(x[way]["rank1"] for way in directions)] for row, x in rows.items()]
-    table += [["probes a round", *(summary["untuned"][way]["probes"] for way in directions)]]
-    lines = (
-        f"{name:22}" + "".join(f"{x:>{len(way) + 2}}" for x, way in zip(cells, directions, strict=True))
-        for name, *cells in table
-    )
-    return [f"Rank-1 in percent, mean of {len(scores)} rounds", *lines]
+    rows = {row.replace("_", " ", 1): summary.get(row, summary) for row in next(iter(scores.values()), ())}
+    table = {way: {row: str(x[way]["rank1"]) for row, x in rows.items()} for way in directions}
+    for way, column in table.items():
+        column["probes a round"] = str(summary["untuned"][way]["probes"])
+    return [f"Rank-1 in percent, mean of {len(scores)} rounds", *pd.DataFrame(table).to_string().splitlines()]

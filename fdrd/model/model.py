@@ -60,18 +60,24 @@ class Model(nn.Module):
         return {key: x for key, x in self.state_dict().items() if not key.startswith("experts.")}
 
     def export(self, path: Path) -> None:
-        inputs, outputs = ["crops", "modality", *self.crops], ["features", "modality_used"]
-        sizes = [self.network.size, *(crop.size for crop in self.crops.values())]
-        first, *others = (torch.zeros(3, size, size, 3, dtype=torch.uint8) for size in sizes)
-        # The tracing exporter is deprecated, but writes no local paths.
-        with warnings.catch_warnings(action="ignore"), torch.no_grad():
-            torch.onnx.export(
-                self.cpu().eval(),
-                (first, torch.tensor([-1, 0, 0]), *others),
-                path,
-                dynamo=False,
-                input_names=inputs,
-                output_names=outputs,
-                dynamic_axes={name: {0: "batch"} for name in inputs + outputs},
-                opset_version=18,
-            )
+        def blank(size: int) -> Tensor:
+            return torch.zeros(3, size, size, 3, dtype=torch.uint8)
+
+        inputs = {"crops": blank(self.network.size), "modality": torch.tensor([-1, 0, 0])}
+        inputs |= {name: blank(crop.size) for name, crop in self.crops.items()}
+        export_onnx(self, inputs, ["features", "modality_used"], path)
+
+
+def export_onnx(module: nn.Module, inputs: dict[str, Tensor], outputs: list[str], path: Path) -> None:
+    # The tracing exporter is deprecated, but writes no local paths.
+    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+        torch.onnx.export(
+            module.cpu().eval(),
+            tuple(inputs.values()),
+            path,
+            dynamo=False,
+            input_names=list(inputs),
+            output_names=outputs,
+            dynamic_axes={name: {0: "batch"} for name in (*inputs, *outputs)},
+            opset_version=18,
+        )

@@ -140,8 +140,7 @@ class Untuned(Network):
         plain = NetworkParams(frozen=0, fold_norm=True, closed_form_start=False, width=8)
         super().__init__(backbone, size, plain, cached)
         self.embedding = copy.deepcopy(nn.Sequential(backbone.projection, backbone.norm))
-        for weight in self.head.parameters():  # unused, and so left out of the random numbers
-            nn.init.zeros_(weight)
+        del self.head
         self.requires_grad_(False).eval()
 
     def identity(self, maps: Tensor, modality: Tensor) -> Features:

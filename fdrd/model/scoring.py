@@ -21,13 +21,9 @@ class Scorer:
         self.directions = [direction(manifest, modality) for modality in (0, 1)]
 
     def adapter(self, features: Features, fold: Fold) -> Adapter:
-        rows, labels = (
-            fold.training_rows(self.manifest),
-            torch.from_numpy(fold.training_labels(self.manifest)),
-        )
-        return Adapter(
-            {name: x[rows] for name, x in features.items()}, labels, self.modality[rows], self.post
-        )
+        rows, labels = fold.training_rows(self.manifest), fold.training_labels(self.manifest)
+        training = {name: x[rows] for name, x in features.items()}
+        return Adapter(training, torch.from_numpy(labels), self.modality[rows], self.post)
 
     def adapted(self, features: Features, fold: Fold) -> Floats:
         adapted: Floats = self.adapter(features, fold)(features, self.modality).numpy()

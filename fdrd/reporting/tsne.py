@@ -32,14 +32,10 @@ def tsne_views(folder: Path, manifest: Manifest) -> dict[str, bytes]:
     charts = {}
     for name, (title, parts, kinds) in VIEWS.items():
         if all((folder / f"{part}.npy").exists() for part in parts):
-            rows, features = (
-                np.load(folder / "rows.npy"),
-                np.concatenate([np.load(folder / f"{x}.npy") for x in parts]),
-            )
-            points, modality = (
-                _flattened(unit(features) if name.startswith("figure-3") else features),
-                manifest.modality[rows],
-            )
+            rows = np.load(folder / "rows.npy")
+            features = np.concatenate([np.load(folder / f"{x}.npy") for x in parts])
+            points = _flattened(unit(features) if name.startswith("figure-3") else features)
+            modality = manifest.modality[rows]
             if kinds:
                 charts[name] = cloud(
                     title, points, np.tile(modality, 2), np.arange(len(points)) >= len(rows), kinds

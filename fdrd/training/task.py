@@ -37,7 +37,7 @@ class Task:
         """It also seeds the layers that are made next."""
         self.data, self.fold, self.train = data, fold, TrainParams.parse(params)
         self.augment = MIRROR_ONLY if data.cached else AugmentParams.parse(params)
-        self.within_modality = bool(lookup(params, "loss.within_modality"))
+        self.within_modality = bool(lookup(params, "loss.within_modality"))  # DVG is not given it
         self.distillation = float(lookup(params, "loss.weights.distillation"))
         self.rows = fold.training_rows(data.manifest)
         self.labels = torch.from_numpy(fold.training_labels(data.manifest))

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
 
 from fdrd.alignment.aligner import Aligner, open_detector
-from fdrd.alignment.crops import TEMPLATE, Crop, box_crop
+from fdrd.alignment.crops import TEMPLATE, Crop, _typical_landmarks, box_crop
 from fdrd.alignment.faces import Face, turn
 from fdrd.alignment.images import read_picture
 from fdrd.alignment.install import PUBLISHED, AlignParams, copy_for_bundle, install_detector
@@ -90,14 +90,14 @@ def test_landmarks_land_on_the_template(scale, roll, turns, count):
 
 def test_both_detectors_and_a_bare_box_put_the_landmarks_in_one_place(detectors, real_faces, tmp_path):
     first, second = (install(file, tmp_path) for file in detectors.values())
-    crop, apart, guessed = Crop(size=112, margin=0, template=True), [], []
+    apart, guessed = [], []
     for pixels in map(read_picture, sorted(real_faces.glob("photo/*/0.jpg"))):
         face, other = first.main_face(pixels), second.main_face(pixels)
         apart.append(np.abs(face.landmarks - other.landmarks).max() / face.size)
-        crops = (crop.of(pixels, x).ravel() for x in (other, replace(other, points=())))
-        guessed.append(np.corrcoef(*crops)[0, 1])
+        eyes_and_mouth = [*other.landmarks[:2], other.landmarks[3:].mean(0)]
+        guessed.append(np.abs(_typical_landmarks(other) - eyes_and_mouth).mean() / face.size)
     assert np.median(apart) < 0.08
-    assert np.median(guessed) > 0.75
+    assert np.median(guessed) < 0.08
 
 
 def test_each_default_detector_is_fetched_and_a_bundle_gets_scrfd(detectors, served, tmp_path, monkeypatch):

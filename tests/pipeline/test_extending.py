@@ -11,7 +11,12 @@ from tools.closure import ROOT
 def test_a_method_a_backbone_a_data_set_and_an_expert_are_one_file_each(project, tmp_path):
     docs = "".join((ROOT / f"docs/{page}.md").read_text() for page in ("comparing", "experts"))
     examples = re.findall(r"```python\n(.*?)```", docs, re.DOTALL)
-    files = ("methods/rivals/shrink", "networks/backbones/flat", "datasets/sets/mine", "networks/experts/colours")
+    files = (
+        "methods/rivals/shrink",
+        "networks/backbones/flat",
+        "datasets/sets/mine",
+        "networks/experts/colours",
+    )
     for file, text in zip(files, examples, strict=True):
         (project.root / f"fdrd/{file}.py").write_text(text)
     (source := tmp_path / "mine").mkdir()
@@ -20,7 +25,9 @@ def test_a_method_a_backbone_a_data_set_and_an_expert_are_one_file_each(project,
             Image.fromarray(draw(person, style, 0)).save(source / f"p{person}-{name}-1.png")
     params = project.root / "params.yaml"
     text = params.read_text().replace("  cosface:", "  shrink: {lr: 0.004, weight: 0.01}\n  cosface:")
-    params.write_text(text.replace("    gradients:", "    colours: {weight: 0.3, shrinkage: 1}\n    gradients:"))
+    params.write_text(
+        text.replace("    gradients:", "    colours: {weight: 0.3, shrinkage: 1}\n    gradients:")
+    )
     changes = {"data.name": "mine", "data.source": source, "pretrain.backbone": "flat", "pretrain.epochs": 1}
     project.set(changes | {"compare.methods": "[shrink]", "experts.joined": "[colours]"})
     project.repro("compare")

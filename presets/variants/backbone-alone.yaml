@@ -1,0 +1,2 @@
+# No frozen expert.
+experts: {joined: []}

@@ -1,0 +1,2 @@
+# Leave w600k_mbf out.
+experts: {joined: [siglip2]}

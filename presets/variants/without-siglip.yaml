@@ -1,0 +1,2 @@
+# Leave SigLIP 2 out.
+experts: {joined: [w600k_mbf]}
