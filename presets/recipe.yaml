@@ -37,7 +37,7 @@ experts:
   onnx: presets/auto
   timm: timm/resnet50.a1_in1k
   transformers: facebook/dinov2-small
-trunk: {cached: 10}
+trunk: {cached: 11}
 model:
   structure: drd
   cvae: true
@@ -89,7 +89,7 @@ post:
     transformers: {weight: 0.5, shrinkage: 1}
     gradients: {weight: 0.5, shrinkage: 1}
 evaluate: {centres: 3}
-bundle: {tuned_from: 0}
+bundle: {tuned_from: 10000}
 compare: {methods: [], variants: [], external: [], external_folder: presets/auto, pixel_rounds: 99}
 dvg_generator:
   size: 128

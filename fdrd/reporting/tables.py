@@ -32,11 +32,18 @@ def marked_table(names: str) -> str:
 
 def outdated(root: Path, marker: str, table_of: Callable[[str], str]) -> dict[Path, str]:
     """The pages whose tables differ from the files, with their right text."""
-    place = re.compile(rf"(<!-- {marker}:([^>]*?) *-->\n)(?:(?!<!--).)*(<!-- /{marker} -->)", re.DOTALL)
+    place = re.compile(
+        rf"(<!-- *{marker}:([^>]*?) *--> *(\r?\n))(?:(?!<!--).)*(<!-- */{marker} *-->)", re.DOTALL
+    )
+
+    def filled(found: re.Match[str]) -> str:
+        opening, names, line_end, closing = found.groups()
+        return opening + table_of(names).replace("\n", line_end) + closing
+
     changed = {}
     for page in (*root.glob("README.md"), *root.glob("docs/*.md")):
-        text = page.read_text("utf-8", "surrogateescape")
-        if (fresh := place.sub(lambda found: found[1] + table_of(found[2]) + found[3], text)) != text:
+        text = page.read_bytes().decode(errors="surrogateescape")  # the rest of it stays as it is
+        if (fresh := place.sub(filled, text)) != text:
             changed[page] = fresh
     return changed
 

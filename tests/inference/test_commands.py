@@ -30,7 +30,10 @@ def test_the_guides_commands_run(here, portraits):
     for command in commands:
         words = shlex.split(command.replace("../", ""), comments=True)
         here.run(*words, *["--demo"] * (words[1] not in ("people", "remove")))
-    assert np.load(here.root / "features.npz")["features"].shape == (3, 64 + 64)  # identity and detail
+    assert np.load(here.root / "features.npz")["features"].shape == (
+        3,
+        64 + 3 * 64 + 144,
+    )  # identity, detail, gradients
     assert (here.root / "matches.html").read_text().count("<section>") == 3
 
 

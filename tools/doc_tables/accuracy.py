@@ -1,148 +1,132 @@
-"""The docs' tables of the default recipe on CaVI."""
+"""The docs' tables of the default recipe."""
 
 from pathlib import Path
 from typing import Any
 
 from fdrd.core.files import read_json
+from fdrd.reporting.comparing import Scores, difference_text
 from fdrd.reporting.formats import markdown
 from fdrd.reporting.published import published
 
 WAYS = {"caricature_to_photo": "caricature → photo", "photo_to_caricature": "photo → caricature"}
 LABELS = {
-    "untuned": "untuned backbone",
-    "closed_form": "closed form: untuned, post-processed",
-    "model": "**FDRD, here**",
+    "untuned": "Inception-ResNet, untuned",
+    "untuned_w600k_mbf": "InsightFace's `w600k_mbf`, untuned",
+    "untuned_siglip2": "SigLIP 2, untuned",
+    "closed_form": "all three, in closed form",
+    "model": "**the default: all three, after FDRD**",
 }
-FIGURES = {
-    "rank1": "Rank-1",
-    "rank5": "Rank-5",
-    "rank10": "Rank-10",
-    "map": "mAP",
-    "auc": "AUC",
-    "vr_at_far_1": "VR at 1%",
-    "vr_at_far_01": "VR at 0.1%",
+FIGURES = {"rank1": "Rank-1", "rank5": "Rank-5", "map": "mAP", "auc": "AUC", "vr_at_far_01": "VR at 0.1%"}
+WITHOUT = {  # result -> label, and the experts in it
+    "without-siglip": ("without SigLIP 2", ("backbone", "w600k_mbf")),
+    "without-insightface": ("without `w600k_mbf`", ("backbone", "siglip2")),
+    "without-backbone": ("without Inception-ResNet", ("w600k_mbf", "siglip2")),
+    "backbone-alone": ("Inception-ResNet alone", ("backbone",)),
 }
 
 
-def _cavi(metrics: Path) -> dict[str, Any]:
-    result = read_json(metrics / "results/cavi/fdrd.json")
+def _file(metrics: Path, name: str = "default", dataset: str = "cavi") -> Path:
+    return metrics / f"results/{dataset}/{name}.json"
+
+
+def _default(metrics: Path) -> dict[str, Any]:
+    result = read_json(_file(metrics))
     return dict(result, model=result)
 
 
-def _spread(figures: dict[str, float], name: str) -> str:
-    return f"{figures[name]:.1f} ± {figures[f'{name}_std']:.1f}"
+def _rank1(scores: Scores) -> list[str]:
+    return [scores.text(way) for way in scores.directions]
 
 
 def headline(metrics: Path) -> str:
-    result = _cavi(metrics)
-    ours = ([label, *(_spread(result[row][way], "rank1") for way in WAYS)] for row, label in LABELS.items())
-    return markdown(
-        ["Rank-1, %", *WAYS.values()], [["FDRD as published", *published("fdrd", "cavi").split(" / ")], *ours]
-    )
+    rows = [["FDRD as published", *published("fdrd", "cavi").split(" / ")]]
+    shown = (row for row in LABELS if row != "untuned_siglip2")
+    rows += [[LABELS[row], *_rank1(Scores.of_result(_file(metrics), row))] for row in shown]
+    return markdown(["Rank-1, %", *WAYS.values()], rows)
 
 
 def figures(metrics: Path) -> str:
-    result = _cavi(metrics)
-    rows = (
-        [arrow, label, *(_spread(result[row][way], name) for name in FIGURES)]
-        for way, arrow in WAYS.items()
-        for row, label in LABELS.items()
-    )
-    return markdown(["probe → gallery", "features", *FIGURES.values()], rows)
+    rows = []
+    for way, arrow in WAYS.items():
+        for row, label in LABELS.items():
+            scores = Scores.of_result(_file(metrics), row)
+            gain = difference_text(Scores.of_result(_file(metrics)), scores, way) if row != "model" else ""
+            rows.append([arrow, label, *(scores.text(way, name) for name in FIGURES), gain])
+    return markdown(["probe → gallery", "features", *FIGURES.values(), "the default's gain in Rank-1"], rows)
 
 
-def gains(metrics: Path) -> str:
-    result = _cavi(metrics)
-    rows = (
-        [
-            LABELS[row],
-            *(
-                "{mean:+.1f} ({low:+.1f} to {high:+.1f})".format(**result[way]["gain_over"][row])
-                for way in WAYS
-            ),
-        ]
-        for row in ("untuned", "closed_form")
-    )
-    return markdown(["FDRD's gain in Rank-1 over", *WAYS.values()], rows)
+def experts(metrics: Path) -> str:
+    costs, default = read_json(metrics / "experts.json")["experts"], Scores.of_result(_file(metrics))
+    rows = []
+    for name, (label, used) in ({"default": ("the default", tuple(costs))} | WITHOUT).items():
+        scores = Scores.of_result(_file(metrics, name))
+        change = [difference_text(scores, default, way) if name != "default" else "" for way in WAYS]
+        cost = (sum(costs[expert][key] for expert in used) for key in ("ms_a_face", "megabytes"))
+        rows.append([label, *_rank1(scores), *change, *cost])
+    changes = (f"difference, {arrow}" for arrow in WAYS.values())
+    return markdown(["Rank-1, %", *WAYS.values(), *changes, "ms a face", "MB"], rows)
 
 
 def groups(metrics: Path) -> str:
-    result = _cavi(metrics)
-    names = {
-        "inside_dev_half": "in the half used for tuning",
-        "outside_dev_half": "in the other half",
-        "inside_casia": "whose names are in CASIA-WebFace",
-        "outside_casia": "whose names are not",
-    }
+    result = _default(metrics)
+    groups = ("inside_dev_half", "outside_dev_half")
     rows = (
-        [label, *(" / ".join(f"{result[row][way][f'rank1_{group}']:.1f}" for way in WAYS) for row in LABELS)]
-        for group, label in names.items()
+        [
+            label,
+            *(" / ".join(f"{result[row][way][f'rank1_{x}']:.1f}" for way in WAYS) for x in groups),
+            " / ".join(_rank1(Scores.of_result(_file(metrics, dataset="cufs"), row))),
+        ]
+        for row, label in LABELS.items()
     )
-    return markdown(["probes of people", *LABELS.values()], rows)
+    return markdown(["Rank-1, %", "CaVI, dev half", "CaVI, other half", "CUFS's students"], rows)
 
 
 def run(metrics: Path) -> str:
-    result = _cavi(metrics)
-    params, counts = result["params"], result["counts"]
+    result = _default(metrics)
+    params, counts, (part,) = result["params"], result["counts"], result["parts"]
+    pictures = ", ".join(f"{n:,} {name}s" for name, n in counts["pictures"].items())
+    found = ", ".join(f"{result['alignment'][x]['found_percent']}% of {x}s" for x in counts["pictures"])
+    epochs = f"{params['stage1.epochs']} + {params['stage2.epochs']} epochs"
     rows = [
-        [
-            "data",
-            f"{counts['people']} people; " + ", ".join(f"{n:,} {m}s" for m, n in counts["pictures"].items()),
-        ],
-        [
-            "faces found",
-            ", ".join(f"{result['alignment'][m]['found_percent']}% of {m}s" for m in counts["pictures"]),
-        ],
-        [
-            "schedule",
-            f"{params['stage1.epochs']} + {params['stage2.epochs']} epochs, "
-            f"{params['model.frozen']} of 13 blocks frozen",
-        ],
+        ["data", f"{counts['people']} people; {pictures}"],
+        ["faces found", found],
+        ["schedule", f"{epochs}, with {params['trunk.cached']} of the backbone's 13 blocks cached"],
         *([f"{name} weights", f"SHA-256 `{value[:12]}`"] for name, value in result["weights"].items()),
+        ["hardware", part["hardware"]],
+        ["ten rounds, from the pictures", f"{part['wall_seconds'] / 60:.0f} minutes"],
+        ["of that, ten rounds in closed form", f"{part['stages']['baselines']['seconds']:.0f} seconds"],
     ]
-    for part in result["parts"]:
-        seconds = part["wall_seconds"]
-        scored = (part["stages"]["evaluate"] or part)["commit"]
-        commits = f"trained at commit `{part['commit'][:8]}` and scored at `{scored[:8]}`"
-        wall = seconds if isinstance(seconds, str) else f"{seconds / 60:.0f} minutes"
-        rows.append([f"{len(part['rounds'])} rounds", f"{commits}; {part['hardware']}; {wall}"])
     return markdown(["", "this run"], rows)
 
 
 def thresholds(metrics: Path) -> str:
-    rates = _cavi(metrics)["final_model"]["calibration"]["rates_on_other_people"]
-    header = [
-        "probe → other side",
-        "`verify`, set for 1%",
-        "`verify`, set for 0.1%",
-        "`identify`, set for 1%",
-    ]
-    return markdown(
-        header,
-        (
-            [way.replace("_to_", " → "), *(f"{x:.2f}%" for x in found.values())]
-            for way, found in rates.items()
-        ),
+    rates = _default(metrics)["final_model"]["calibration"]["rates_on_other_people"]
+    rows = (
+        [way.replace("_to_", " → "), *(f"{x:.2f}%" for x in found.values())] for way, found in rates.items()
     )
+    asked = ["`verify`, set for 1%", "`verify`, set for 0.1%", "`identify`, set for 1%"]
+    return markdown(["probe → other side", *asked], rows)
 
 
 def new_people(metrics: Path) -> str:
-    accuracy = _cavi(metrics)["final_model"]["accuracy"]
+    accuracy = _default(metrics)["final_model"]["accuracy"]
     rows = (
         [
-            arrow,
             label,
-            *(f"{(accuracy if row == 'model' else accuracy[row])[way][name]:.1f}" for name in FIGURES),
+            *(
+                f"{accuracy.get(row, accuracy['tuned'])[way][x]:.1f}"
+                for way in WAYS
+                for x in ("rank1", "vr_at_far_01")
+            ),
         ]
-        for way, arrow in WAYS.items()
         for row, label in LABELS.items()
-        if row != "closed_form"
     )
+    header = (text for arrow in WAYS.values() for text in (f"{arrow}, Rank-1", "VR at 0.1%"))
     told = (
-        f"\n{accuracy['people_probed']} people. The model told caricature from photo rightly in "
+        f"\n{accuracy['people_probed']} people. The bundle told caricature from photo rightly in "
         f"{accuracy['modality_told_right']}% of their pictures.\n"
     )
-    return markdown(["probe → gallery", "features", *FIGURES.values()], rows) + told
+    return markdown(["", *header], rows) + told
 
 
-TABLES = (headline, figures, gains, groups, run, thresholds, new_people)
+TABLES = (headline, figures, experts, groups, run, thresholds, new_people)
