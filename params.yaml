@@ -117,16 +117,16 @@ post:  # the adapter: fitted on training pictures, with no gradient step
   whiten: true  # by the within-person covariance
   weight: 1  # of the backbone among the experts. This and the next three are the backbone's
   shrinkage: 1  # mean eigenvalues added to that covariance
-  detail: 0.8  # the weight of features from a middle block, joined to the identity features
-  detail_shrinkage: 0.3
+  detail: 1  # the weight of features from a middle block, joined to the identity features
+  detail_shrinkage: 0.5
   width: 768  # principal directions kept of all together; 0, or too few pictures, keeps all
-  experts:  # the same four for each frozen expert
-    w600k_mbf: {weight: 1.4, shrinkage: 1, detail: 0, detail_shrinkage: 0.3}
-    siglip2: {weight: 1, shrinkage: 1, detail: 0, detail_shrinkage: 0.3}
-    buffalo_l: {weight: 1.4, shrinkage: 1, detail: 0, detail_shrinkage: 0.3}
-    onnx: {weight: 1.4, shrinkage: 1, detail: 0, detail_shrinkage: 0.3}
-    timm: {weight: 0.5, shrinkage: 1}
-    transformers: {weight: 0.5, shrinkage: 1}
+  experts:  # the same for each frozen expert. With `quality`, a picture's weight follows its feature's length
+    w600k_mbf: {weight: 2, shrinkage: 2, quality: 1.5, detail: 0, detail_shrinkage: 0.3}
+    siglip2: {weight: 1.25, shrinkage: 2, detail: 0.75, detail_shrinkage: 0.7}
+    buffalo_l: {weight: 2, shrinkage: 2, quality: 1.5, detail: 0, detail_shrinkage: 0.3}
+    onnx: {weight: 2, shrinkage: 2, quality: 0, detail: 0, detail_shrinkage: 0.3}
+    timm: {weight: 0.7, shrinkage: 1}
+    transformers: {weight: 0.7, shrinkage: 1}
     gradients: {weight: 0.5, shrinkage: 1}
 
 evaluate:

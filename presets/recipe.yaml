@@ -77,16 +77,16 @@ post:
   whiten: true
   weight: 1
   shrinkage: 5
-  detail: 0.8
-  detail_shrinkage: 0.3
+  detail: 1
+  detail_shrinkage: 0.5
   width: 768
   experts:
-    w600k_mbf: {weight: 1.4, shrinkage: 1, detail: 0, detail_shrinkage: 0.3}
-    siglip2: {weight: 1, shrinkage: 1, detail: 0, detail_shrinkage: 0.3}
-    buffalo_l: {weight: 1.4, shrinkage: 1, detail: 0, detail_shrinkage: 0.3}
-    onnx: {weight: 1.4, shrinkage: 1, detail: 0, detail_shrinkage: 0.3}
-    timm: {weight: 0.5, shrinkage: 1}
-    transformers: {weight: 0.5, shrinkage: 1}
+    w600k_mbf: {weight: 2, shrinkage: 2, quality: 1.5, detail: 0, detail_shrinkage: 0.3}
+    siglip2: {weight: 1.25, shrinkage: 2, detail: 0.75, detail_shrinkage: 0.7}
+    buffalo_l: {weight: 2, shrinkage: 2, quality: 1.5, detail: 0, detail_shrinkage: 0.3}
+    onnx: {weight: 2, shrinkage: 2, quality: 0, detail: 0, detail_shrinkage: 0.3}
+    timm: {weight: 0.7, shrinkage: 1}
+    transformers: {weight: 0.7, shrinkage: 1}
     gradients: {weight: 0.5, shrinkage: 1}
 evaluate: {centres: 3}
 bundle: {tuned_from: 10000}

@@ -18,6 +18,7 @@ PICTURES_A_DIRECTION = 4
 class ExpertShare(Params):
     weight: float = Field(default=1, ge=0, le=100)
     shrinkage: float = Field(gt=0)
+    quality: float = Field(default=0, ge=0, le=4)
     detail: float = Field(default=0, ge=0, le=10)
     detail_shrinkage: float = Field(default=0.3, gt=0)
 
@@ -37,7 +38,7 @@ class PostParams(ExpertShare):
         """Those of `features` that have a weight."""
         parts = []
         for expert, share in {BACKBONE: self, **self.experts}.items():
-            parts.append(Part(f"{expert}/identity", share.weight, share.shrinkage))
+            parts.append(Part(f"{expert}/identity", share.weight, share.shrinkage, share.quality))
             parts.append(Part(f"{expert}/detail", share.weight * share.detail, share.detail_shrinkage))
         return [part for part in parts if part.weight and part.name in features]
 
@@ -47,20 +48,44 @@ class Part:
     name: str
     weight: float
     shrinkage: float
+    quality: float = 0
+
+
+class AdaptedPart(nn.Module):
+    """Centred, whitened, and as long as its weight.
+
+    A network trained with a margin gives longer features for faces that it reads well. So that the other
+    experts count for more where it does not, the weight follows that length, to the power `quality`.
+    """
+
+    usual_length: Tensor  # (modality, 1)
+
+    def __init__(self, part: Part, features: Tensor, person: Tensor, modality: Tensor, params: PostParams):
+        super().__init__()
+        self.part, shrinkage = part, part.shrinkage if params.whiten else None
+        self.whitening = Whitening(functional.normalize(features), person, modality, params.centre, shrinkage)
+        self.register_buffer("usual_length", group_means(features.norm(dim=1, keepdim=True), modality))
+
+    def forward(self, features: Tensor, modality: Tensor) -> Tensor:
+        white = functional.normalize(self.whitening(functional.normalize(features), modality))
+        if not self.part.quality:
+            return self.part.weight * white
+        length = features.norm(dim=1, keepdim=True) / self.usual_length[modality]
+        weighted: Tensor = self.part.weight * length**self.part.quality * white
+        return weighted
 
 
 class Adapter(nn.Module):
-    """Each part is centred and whitened on its own. They are then weighted, joined and narrowed."""
+    """Each part is adapted on its own. They are then joined and narrowed."""
 
     directions: Tensor | None  # (joined feature, width)
 
     def __init__(self, features: Features, person: Tensor, modality: Tensor, params: PostParams) -> None:
         super().__init__()
-        self.parts, self.whitenings = params.parts(features), nn.ModuleList()
-        for part in self.parts:
-            shrinkage = part.shrinkage if params.whiten else None
-            unit = functional.normalize(features[part.name])
-            self.whitenings.append(Whitening(unit, person, modality, params.centre, shrinkage))
+        self.parts = params.parts(features)
+        self.adapted = nn.ModuleList(
+            AdaptedPart(part, features[part.name], person, modality, params) for part in self.parts
+        )
         self.register_buffer("directions", None)
         total = sum(features[part.name].shape[1] for part in self.parts)
         # A few pictures span only some directions, and new people lie mostly in the others.
@@ -69,11 +94,8 @@ class Adapter(nn.Module):
             self.directions = _main_directions(self(features, modality), params.width)
 
     def forward(self, features: Features, modality: Tensor) -> Tensor:
-        weighted = [
-            part.weight * functional.normalize(whiten(functional.normalize(features[part.name]), modality))
-            for part, whiten in zip(self.parts, self.whitenings, strict=True)
-        ]
-        joined = torch.cat(weighted, 1)
+        parts = zip(self.parts, self.adapted, strict=True)
+        joined = torch.cat([adapt(features[part.name], modality) for part, adapt in parts], 1)
         return functional.normalize(joined if self.directions is None else joined @ self.directions)
 
 

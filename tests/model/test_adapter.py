@@ -68,3 +68,16 @@ def test_the_modality_is_told_without_the_features_that_depend_on_it(features):
     classifier = ModalityClassifier(features, modality)
     del features["backbone/identity"]
     assert (classifier(features) == modality).float().mean() > 0.99
+
+
+def test_a_short_feature_leaves_more_to_the_other_experts(features):
+    adapting = scorer(experts={"other": {"shrinkage": 1, "quality": 2}})
+    adapter = adapting.adapter(features, FOLD)
+
+    def share(features):
+        own, other = adapter(features, adapting.modality).chunk(2, 1)
+        return other.norm(dim=1) / own.norm(dim=1)
+
+    halved = features | {"other/identity": features["other/identity"] / 2}
+    assert share(features).median() == pytest.approx(1, abs=0.1)
+    torch.testing.assert_close(share(halved), share(features) / 4)
