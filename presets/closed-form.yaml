@@ -1,2 +1,2 @@
 # No training: the untuned experts and their adapter, as the method that is scored and bundled.
-method: {fdrd: [], rivals: [closed_form]}
+method: {fdrd: [], dvg: [], rivals: [closed_form]}
