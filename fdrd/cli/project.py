@@ -100,7 +100,7 @@ def tables(
         print(results_table(results).markdown(), end="")
         return
     pages = rewrite(outdated(Path(), "results", marked_table))
-    print(*(printable(str(page)) for page in pages or ["no page changed"]), sep="\n")
+    print("\n".join(printable(str(page)) for page in pages) or "no page changed")
 
 
 @app.command()
