@@ -42,11 +42,11 @@ class Task:
         self.rows = fold.training_rows(data.manifest)
         self.labels = torch.from_numpy(fold.training_labels(data.manifest))
         self.modalities = torch.from_numpy(data.manifest.modality[self.rows])
+        self._projection = data.backbone.projection.weight  # first, as opening it draws random numbers
         torch.manual_seed(seed_of(self.train.seed, fold.name))
 
     def start(self, width: int) -> Start:
-        pooled, projection = self.data.pooled[self.rows], self.data.backbone.projection.weight
-        return Start.fit(pooled, self.labels, self.modalities, projection, width)
+        return Start.fit(self.data.pooled[self.rows], self.labels, self.modalities, self._projection, width)
 
     def plan(self, name: str, epochs: int, lr: float) -> Plan:
         steps = math.ceil(len(self.rows) / (2 * self.train.batch))

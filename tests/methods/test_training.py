@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,10 +9,13 @@ from fdrd.core import layout
 from fdrd.core.params import assigned
 from fdrd.evaluation.rounds import score_fold
 from fdrd.evaluation.vectors import unit
+from fdrd.methods.dvg.generator import generator_trainer
 from fdrd.methods.fdrd.phases import fdrd_trainer
 from fdrd.model.network_files import load_network, weights_file
+from fdrd.protocols.folds import load_folds
 from fdrd.training.device import Device
 from fdrd.training.driver import train_and_save
+from fdrd.training.rival import rival_trainer
 from tests.models import features_of
 
 SHORT = {"stage1.epochs": 1, "stage2.epochs": 1}
@@ -66,3 +70,12 @@ def test_a_random_start_may_be_wider_than_the_backbone(demo):
     data, fold, params = demo
     wide = assigned(params, {"model.closed_form_start": False, "model.width": 128})
     assert fdrd_trainer(1, None, data, fold, wide).step(0).isfinite().all()
+
+
+def test_a_round_starts_the_same_whether_or_not_it_is_a_workers_first(demo):
+    data, _, params = demo
+    (fold,) = load_folds(data.root / layout.FINAL_FOLD)
+    for method in (partial(fdrd_trainer, 1, None), partial(rival_trainer, "dann"), generator_trainer):
+        unopened = replace(data)
+        first, later = (method(unopened, fold, params).objective.state_dict() for _ in range(2))
+        torch.testing.assert_close(first, later, rtol=0, atol=0)

@@ -75,8 +75,8 @@ def generator_trainer(
             "Set split.protocol to paired, or use FDRD, which needs no pairs."
         )
     plan = Plan.of_steps(f"generator {fold.name}", seed, params.steps, params.lr)
-    torch.manual_seed(seed_of(seed, plan.name))
     recogniser = IdentityNetwork(data.backbone, data.size, device.dtype, fused).to(device.place)
+    torch.manual_seed(seed_of(seed, plan.name))  # only now, as opening the backbone draws random numbers
     objective = Generation(params, recogniser)
     if params.pairs_a_person:
         features = identity_features(recogniser, crop_blocks(data, rows), params.size, device)
