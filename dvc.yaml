@@ -6,7 +6,7 @@ stages:
     desc: Refuse params that cannot work, and paths that could be lost, before any other stage runs.
     cmd: python -m stages.check
     params: [method, data, align, split, pretrain, experts, trunk, model, loss, augment, train, stage1,
-      stage2, post, evaluate, bundle, compare, rivals, dvg_generator, dvg_sample, dvg_train]
+      stage2, post, evaluate, bundle, ready, compare, rivals, dvg_generator, dvg_sample, dvg_train]
     deps:
       - presets/variants
       - stages/check.py
@@ -25,6 +25,10 @@ stages:
       - fdrd/alignment/shading.py
       - fdrd/bundling/assemble.py
       - fdrd/bundling/calibration.py
+      - fdrd/bundling/naming_fit.py
+      - fdrd/bundling/ready_adapter.py
+      - fdrd/bundling/ready_fit.py
+      - fdrd/bundling/searches.py
       - fdrd/bundling/trained.py
       - fdrd/checking
       - fdrd/comparison/variants.py
@@ -60,6 +64,9 @@ stages:
       - fdrd/evaluation/thresholds.py
       - fdrd/evaluation/vectors.py
       - fdrd/inference/bundle.py
+      - fdrd/inference/naming.py
+      - fdrd/inference/ranking.py
+      - fdrd/inference/ready.py
       - fdrd/losses
       - fdrd/methods/dvg/autoencoder.py
       - fdrd/methods/dvg/generator.py
@@ -1218,6 +1225,10 @@ stages:
         - fdrd/alignment
         - fdrd/bundling/assemble.py
         - fdrd/bundling/calibration.py
+        - fdrd/bundling/naming_fit.py
+        - fdrd/bundling/ready_adapter.py
+        - fdrd/bundling/ready_fit.py
+        - fdrd/bundling/searches.py
         - fdrd/bundling/trained.py
         - fdrd/checking
         - fdrd/comparison/rerun.py
@@ -1241,6 +1252,9 @@ stages:
         - fdrd/evaluation/thresholds.py
         - fdrd/evaluation/vectors.py
         - fdrd/inference/bundle.py
+        - fdrd/inference/naming.py
+        - fdrd/inference/ranking.py
+        - fdrd/inference/ready.py
         - fdrd/losses
         - fdrd/methods/dvg/autoencoder.py
         - fdrd/methods/dvg/pairs.py
@@ -1360,6 +1374,7 @@ stages:
       - metrics/pretrain.json
       - metrics/summary.json
       - fdrd/methods
+      - fdrd/inference/ready.safetensors
       - stages/bundle.py
       - fdrd/alignment/aligner.py
       - fdrd/alignment/crops.py
@@ -1375,6 +1390,7 @@ stages:
       - fdrd/alignment/shading.py
       - fdrd/bundling/assemble.py
       - fdrd/bundling/calibration.py
+      - fdrd/bundling/searches.py
       - fdrd/bundling/trained.py
       - fdrd/core/arrays.py
       - fdrd/core/files.py
@@ -1388,6 +1404,9 @@ stages:
       - fdrd/evaluation/thresholds.py
       - fdrd/evaluation/vectors.py
       - fdrd/inference/bundle.py
+      - fdrd/inference/naming.py
+      - fdrd/inference/ranking.py
+      - fdrd/inference/ready.py
       - fdrd/model
       - fdrd/networks/backbone.py
       - fdrd/networks/backbones/insightface.py
@@ -1412,6 +1431,70 @@ stages:
       - models/final: {persist: true}
     metrics:
       - metrics/final.json: {cache: false}
+
+  ready:
+    foreach: ${ready.fitted_on}
+    do:
+      desc: Fit the ready models' adapter, thresholds and naming.
+      cmd: python -m stages.ready ${item}
+      params: [experts.joined, post]
+      deps:
+        - data/labels
+        - data/faces/faces.json
+        - data/untuned
+        - models/detector
+        - models/backbone.safetensors
+        - fdrd/networks/backbones/${pretrain.backbone}.py
+        - stages/ready.py
+        - fdrd/alignment/aligner.py
+        - fdrd/alignment/crops.py
+        - fdrd/alignment/detector.py
+        - fdrd/alignment/faces.py
+        - fdrd/alignment/foreground.py
+        - fdrd/alignment/mtcnn.py
+        - fdrd/alignment/orientation.py
+        - fdrd/alignment/retinaface.py
+        - fdrd/alignment/scrfd.py
+        - fdrd/alignment/search.py
+        - fdrd/alignment/shading.py
+        - fdrd/bundling/calibration.py
+        - fdrd/bundling/naming_fit.py
+        - fdrd/bundling/ready_adapter.py
+        - fdrd/bundling/ready_fit.py
+        - fdrd/bundling/searches.py
+        - fdrd/core/arrays.py
+        - fdrd/core/files.py
+        - fdrd/core/manifest.py
+        - fdrd/core/names.py
+        - fdrd/core/onnx_session.py
+        - fdrd/core/params.py
+        - fdrd/evaluation/matching.py
+        - fdrd/evaluation/metrics.py
+        - fdrd/evaluation/rounds.py
+        - fdrd/evaluation/thresholds.py
+        - fdrd/evaluation/vectors.py
+        - fdrd/inference/naming.py
+        - fdrd/inference/ranking.py
+        - fdrd/inference/ready.py
+        - fdrd/model/adapter.py
+        - fdrd/model/features.py
+        - fdrd/model/model.py
+        - fdrd/model/network.py
+        - fdrd/model/whitening.py
+        - fdrd/networks/backbone.py
+        - fdrd/networks/backbones/insightface.py
+        - fdrd/networks/expert.py
+        - fdrd/networks/experts
+        - fdrd/networks/fused.py
+        - fdrd/networks/hub.py
+        - fdrd/networks/joined.py
+        - fdrd/networks/lightcnn.py
+        - fdrd/networks/onnx_layers.py
+        - fdrd/networks/state.py
+        - fdrd/networks/weights.py
+        - fdrd/protocols/folds.py
+      outs:
+        - models/ready/${item}.safetensors
 
 plots:
   - CMC, probes sought among photos:

@@ -135,6 +135,9 @@ evaluate:
 bundle:
   tuned_from: 0  # with fewer training pictures than this, the closed form is bundled in place of the tuned model
 
+ready:
+  fitted_on: []  # all, dev or other: for each, fit the ready models' adapter on those people
+
 compare:  # each item is a stage of its own, and a row in the report
   methods: []  # names under `rivals`
   variants: []  # files in presets/variants: the pipeline with some params changed

@@ -8,6 +8,11 @@ from fdrd.evaluation.matching import Centres
 from fdrd.evaluation.rounds import score_fold
 from fdrd.evaluation.vectors import Floats, unit
 from fdrd.inference.gallery import Index
+from fdrd.inference.naming import Naming
+from fdrd.inference.ranking import Templates
+from fdrd.inference.ready import ADAPTER, FAST, label_of
+from fdrd.inference.results import Embedding
+from fdrd.inference.search import Searcher
 from fdrd.protocols.drawn import SplitParams, drawn_rounds
 from fdrd.protocols.folds import Fold
 
@@ -56,5 +61,8 @@ def search() -> float:
     """One probe among 100,000 people with three centres each."""
     people = np.arange(100_000)
     vectors = unit(np.random.default_rng(0).standard_normal((3 * len(people), WIDTH), np.float32))
-    index = Index("", list(map(str, people)), [], Centres(vectors, 3 * people, people))
-    return median_seconds(lambda: index.search(vectors[:1], 5), 2, 15)
+    templates = Templates(unit(vectors.reshape(-1, 3, WIDTH).sum(1)), np.tile([0, 3], (len(people), 1)))
+    index = Index("", list(map(str, people)), Centres(vectors, 3 * people, people), templates)
+    naming = Naming(**label_of(ADAPTER)["models"][FAST]["naming"])
+    searcher, face = Searcher(index, naming, "photo"), Embedding("", (0, 0, 1, 1), "photo", vectors[0], b"")
+    return median_seconds(lambda: searcher.identify([face], 5, 0.01, by_score=False), 2, 15)

@@ -90,6 +90,7 @@ post:
     gradients: {weight: 0.5, shrinkage: 1}
 evaluate: {centres: 3}
 bundle: {tuned_from: 10000}
+ready: {fitted_on: []}
 compare: {methods: [], variants: [], external: [], external_folder: presets/auto, pixel_rounds: 99}
 dvg_generator:
   size: 128

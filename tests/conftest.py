@@ -23,6 +23,13 @@ settings.register_profile("quick", max_examples=30, derandomize=True, deadline=N
 settings.load_profile("quick")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def kept_models(tmp_path_factory):
+    """Not the user's own, and not their weights either."""
+    os.environ.pop("FDRD_WEIGHTS", None)
+    os.environ["FDRD_MODELS"] = str(tmp_path_factory.mktemp("kept"))
+
+
 @pytest.fixture(scope="session")
 def once(tmp_path_factory):
     """Fill a folder once for all test processes."""
@@ -88,6 +95,17 @@ def real_faces(shared, once):
 def detectors(shared):
     names = {"scrfd": "scrfd_500m_bnkps", "retinaface": "retinaface_mnet025"}
     return {name: shared / f"models/{file}.onnx" for name, file in names.items()}
+
+
+@pytest.fixture(scope="session")
+def stand_ins(shared, detectors, once):
+    """For FDRD_WEIGHTS: all that the model `fast` needs."""
+
+    def fill(root):
+        (root / "det_500m.onnx").symlink_to(detectors["scrfd"])
+        (root / "w600k_mbf.onnx").symlink_to(shared / "models/w600k_mbf.onnx")
+
+    return once("stand_ins", fill)
 
 
 @pytest.fixture

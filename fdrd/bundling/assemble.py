@@ -37,7 +37,10 @@ def assemble(folder: Path, model: Model, detector: Path, terms: list[str], **abo
     model.export(folder / GRAPH_FILE)
     save_tensors(folder / WEIGHTS_FILE, model.own_tensors())
     seal(folder, card)
-    if card.calibration["people"] < FEW_PEOPLE or not card.calibration["unseen_in_training"]:
+
+
+def warn_if_rough(calibration: dict[str, Any]) -> None:
+    if calibration["people"] < FEW_PEOPLE or not calibration["unseen_in_training"]:
         say(
             f"warning: fewer than {FEW_PEOPLE} people were free to set the thresholds, so false matches "
             "may be more frequent than stated. Add people."

@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from pydantic import Field
 
-from fdrd.bundling.assemble import assemble
-from fdrd.bundling.calibration import thresholds_of
+from fdrd.bundling.assemble import assemble, warn_if_rough
+from fdrd.bundling.calibration import error_rates, thresholds_of
 from fdrd.core import layout
 from fdrd.core.arrays import blocks_of
 from fdrd.core.files import read_json
@@ -17,6 +17,7 @@ from fdrd.core.params import Params
 from fdrd.core.progress import progress, say
 from fdrd.evaluation.rounds import FIGURES, NOT_MEASURED, summarise
 from fdrd.evaluation.vectors import Floats, unit
+from fdrd.inference.ready import general_naming
 from fdrd.model.adapter import BACKBONE, ModalityClassifier
 from fdrd.model.features import as_they_come, merged, untuned_features
 from fdrd.model.model import Model
@@ -47,7 +48,7 @@ class Candidate:
         self.adapter = scorer.adapter(features, fold)
         telling = {f"{BACKBONE}/detail", *(part.name for part in self.adapter.parts)}
         examples = {name: x[trained] for name, x in features.items() if name in telling}
-        self.classifier = ModalityClassifier(examples, scorer.modality[trained])
+        self.classifier = ModalityClassifier.fit(examples, scorer.modality[trained])
         self.told: Rows = self.classifier(features).numpy()
         if len(mistaken := np.flatnonzero(self.told != manifest.modality)):
             for name, again in self._tuned(mistaken, self.told).items():
@@ -93,7 +94,14 @@ def bundle_fold(
         **{row: figures(unit(x.numpy())) for row, x in as_they_come(joined).items()},
         "modality_told_right": round(100 * float(told.mean()), 2) if len(told) else NOT_MEASURED,
     }
-    thresholds, calibration = thresholds_of(chosen.features, manifest, unseen, trained, scorer.centres)
+    thresholds, independent = thresholds_of(chosen.features, manifest, unseen, trained, scorer.centres)
+    naming = general_naming(thresholds, list(manifest.modalities))
+    calibration = {
+        "people": len(np.unique(manifest.person[unseen])),
+        "unseen_in_training": independent,
+        "rates_on_other_people": error_rates(chosen.features, chosen.told, manifest, unseen, naming),
+    }
+    warn_if_rough(calibration)
     weighted = {part.name.partition("/")[0] for part in chosen.adapter.parts}
     experts = {x: recorded_expert(layout.EXPERTS / f"{x}.json") for x in joined if x in weighted}
     pretraining = read_json(layout.METRICS / "pretrain.json")
@@ -116,6 +124,7 @@ def bundle_fold(
         accuracy={"this_model": accuracy, "mean_of_rounds": read_json(layout.SUMMARY)},
         calibration=calibration,
         thresholds=thresholds,
+        naming=naming,
     )
     return {
         "dataset": manifest.dataset,

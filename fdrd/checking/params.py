@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import torch
 
 from fdrd.alignment.install import AlignParams
+from fdrd.bundling.ready_fit import ReadyParams
 from fdrd.bundling.trained import BundleParams
 from fdrd.comparison.variants import changes_of
 from fdrd.core import layout, plugins
@@ -66,6 +67,7 @@ SECTIONS: tuple[type[Params], ...] = (
     PostParams,
     EvaluateParams,
     BundleParams,
+    ReadyParams,
     CompareParams,
     GeneratorParams,
     SampleParams,

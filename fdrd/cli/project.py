@@ -107,8 +107,12 @@ def tables(
 def bundle(
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the bundle.")],
     portraits: Annotated[Path | None, typer.Argument(help="One subfolder per person, or a CSV.")] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="fast|best", help="The ready model to start from. Default: best.")
+    ] = None,
     weights: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Inception-ResNet-v1. Default: fetched.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Inception-ResNet-v1. Without --model, it is the only expert."),
     ] = None,
     detector: Annotated[
         Path | None,
@@ -118,11 +122,14 @@ def bundle(
         int | None, typer.Option("--round", help="Bundle this round's model instead.")
     ] = None,
 ) -> None:
-    """Make a bundle with no training: from pretrained weights and your portraits, or from a round."""
+    """Make a bundle with no training: from a ready model and your portraits, or from a round."""
     from fdrd.core.outputs import NEW_FOLDER, claim
+    from fdrd.inference.ready import READY
 
-    if (portraits is None) == (round_number is None) or (round_number and (weights or detector)):
+    if (portraits is None) == (round_number is None) or (round_number and (model or weights or detector)):
         raise UserError("give either a folder of labelled portraits, or --round alone.")
+    if model not in (None, *READY):
+        raise UserError(f"--model is {model!r}, but the ready models are {' and '.join(READY)}.")
     claim([(out, NEW_FOLDER)])  # not even an earlier bundle, since galleries may depend on it
     for file in filter(None, (portraits, weights, detector)):
         file.stat()
@@ -131,9 +138,9 @@ def bundle(
     with tempfile.TemporaryDirectory(dir=out.resolve().parent, prefix=".bundle-") as scratch:
         (folder := Path(scratch, "bundle")).mkdir()
         if portraits:
-            from fdrd.bundling.untrained import bundle_pretrained
+            from fdrd.bundling.portraits import bundle_portraits
 
-            left_out = bundle_pretrained(folder, portraits, weights, detector)
+            left_out = bundle_portraits(folder, portraits, model, weights, detector)
         else:
             _bundle_round(folder, f"round-{round_number:02d}")
         folder.replace(out.resolve())

@@ -8,7 +8,6 @@ import typer
 
 from fdrd.cli.printing import finish, left_out_json, show
 from fdrd.core.errors import UserError
-from fdrd.core.layout import BUNDLE
 
 if TYPE_CHECKING:
     from fdrd.alignment.faces import Box
@@ -17,7 +16,13 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Model = Annotated[Path, typer.Option(metavar="DIR", help="The model bundle.")]
+Model = Annotated[
+    str | None,
+    typer.Option(
+        metavar="fast|best|DIR",
+        help="A ready model, or a bundle. By default the gallery's, or else models/final, or else best.",
+    ),
+]
 Demo = Annotated[bool, typer.Option("--demo", help="Allow the demo's bundle, which knows no real faces.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 GalleryFile = Annotated[Path, typer.Option("--gallery", metavar="FILE", help="The gallery.")]
@@ -35,7 +40,7 @@ Pictures = Annotated[list[Path], typer.Argument(metavar="PICTURE_OR_FOLDER...")]
 def verify(
     a: Path,
     b: Path,
-    model: Model = BUNDLE,
+    model: Model = None,
     far: Far = 0.01,
     modality: Annotated[
         str | None, typer.Option(metavar="M[,M]", help="Of both pictures, or of each.")
@@ -56,16 +61,17 @@ def verify(
         a, b, modalities=modalities, boxes=boxes, pages=(page_a, page_b), cropped=cropped, far=far
     )
     verdict = "same person" if result.same else "not the same person"
-    finish(
-        as_json, asdict(result), [f"{verdict} (score {result.score:.3f}, threshold {result.threshold:.3f})"]
-    )
+    line = f"{verdict} (score {result.score:.3f}, threshold {result.threshold:.3f})"
+    if flaws := [f"the face in {x} is {flaw}" for x, flaw in zip((a, b), result.flaws, strict=True) if flaw]:
+        line = f"cannot tell: {', and '.join(flaws)}"
+    finish(as_json, asdict(result), [line])
 
 
 @app.command()
 def enroll(
     people: Annotated[Path, typer.Argument(metavar="FOLDER_OR_CSV")],
     gallery: GalleryFile,
-    model: Model = BUNDLE,
+    model: Model = None,
     name: Annotated[
         str | None,
         typer.Option(help="Who is shown. The argument is then a picture, or a folder of that person."),
@@ -98,7 +104,7 @@ def enroll(
 def identify(
     pictures: Pictures,
     gallery: GalleryFile,
-    model: Model = BUNDLE,
+    model: Model = None,
     top: Annotated[int, typer.Option(help="How many matches to show for each face.")] = 5,
     far: Far = 0.01,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a CSV.")] = None,
@@ -112,7 +118,7 @@ def identify(
     demo: Demo = False,
     as_json: Json = False,
 ) -> None:
-    """Name every face found, or call it unknown."""
+    """Name every face found, or call it likely or unknown."""
     from fdrd.cli.keeping import Keeper, end
     from fdrd.core.outputs import claim
     from fdrd.inference import output
@@ -140,10 +146,10 @@ def identify(
     for found in report.results:
         face = found.face
         lines.append(
-            f"{face.place} {list(face.box)} {face.modality}: {found.identity} "
+            f"{face.place} {list(face.box)} {face.modality}: {output.verdict_of(found)} "
             f"(threshold {found.threshold:.3f})"
         )
-        lines += [f"  {match.score:6.3f} {match.identity}" for match in found.matches]
+        lines += [f"  {x.score:6.3f} {x.identity} ({x.probability:.0%})" for x in found.matches]
     content = {"faces": list(map(output.as_json, report.results)), **left_out_json(report)}
     try:
         if sheet:
@@ -157,9 +163,10 @@ def identify(
 def embed(
     pictures: Pictures,
     out: Annotated[
-        Path, typer.Option(metavar="FILE.npz", help="Holds features, paths, pages, boxes and modalities.")
+        Path,
+        typer.Option(metavar="FILE.npz", help="Holds features, paths, pages, boxes, modalities and flaws."),
     ],
-    model: Model = BUNDLE,
+    model: Model = None,
     all_faces: Annotated[
         bool, typer.Option("--all-faces", help="Every face, not only the main one.")
     ] = False,
@@ -202,7 +209,7 @@ def embed(
 @app.command()
 def export(
     onnx: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the graph.")],
-    model: Model = BUNDLE,
+    model: Model = None,
     demo: Demo = False,
     as_json: Json = False,
 ) -> None:
@@ -236,7 +243,7 @@ def remove(names: list[str], gallery: GalleryFile, as_json: Json = False) -> Non
     finish(as_json, {"removed": names}, [f"removed {name}" for name in names])
 
 
-def _open(model: Path, demo: bool) -> "Recognizer":
+def _open(model: str | None, demo: bool) -> "Recognizer":
     from fdrd.inference.recognizer import Recognizer
 
     return Recognizer(model, demo=demo)

@@ -27,6 +27,7 @@ STAGE2 = Path("models/stage2")
 GENERATOR = Path("models/dvg_generator")
 RECOGNISER = Path("models/dvg_recogniser")
 FINAL_WEIGHTS = Path("models/final_weights")
+READY = Path("models/ready")
 BUNDLE = Path("models/final")
 METRICS = Path("metrics")
 SUMMARY = METRICS / "summary.json"

@@ -53,6 +53,11 @@ class Centres:
         starts = np.cumsum([0, *map(len, centres[:-1])])
         return cls(unit(np.concatenate(centres)), starts, people)
 
+    def score(self, probe: Floats, place: int) -> float:
+        """One cell of `scores`."""
+        end = self.starts[place + 1] if place + 1 < len(self.starts) else None
+        return float((self.vectors[self.starts[place] : end] @ probe).max())
+
     def scores(self, probes: Floats) -> Floats:
         """(probe, person): the cosine to that person's nearest centre. Probes are unit length."""
         return np.maximum.reduceat(probes @ self.vectors.T, self.starts, axis=1)

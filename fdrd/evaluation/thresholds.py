@@ -43,15 +43,10 @@ class PairThresholds(BaseModel):
     """For a probe of one modality against a picture, or an enrolled person, of another or the same."""
 
     picture: Threshold
-    person: Threshold
+    person: Threshold  # for whoever scores an exported graph's features against centres
 
-    def for_search(self, far: float, people: int) -> float:
-        """The score that a stranger's best match among `people` exceeds at the rate `far`.
 
-        A gallery may hold one picture of a person or many, so the stricter threshold counts.
-        """
-        each = -math.expm1(math.log1p(-far) / people)
-        return max(self.picture.at(each), self.person.at(each))
+Thresholds = dict[str, dict[str, PairThresholds]]  # the probe's modality -> the other side's
 
 
 def _deviate(far: float) -> float:
@@ -77,27 +72,20 @@ def thinned(rows: Rows, most: int = MOST_PICTURES) -> Rows:
     return rows[:: max(1, math.ceil(len(rows) / most))]
 
 
-def cross_check(
-    features: Floats, person: Rows, probes: Rows, others: Rows, centres: int
-) -> dict[str, float] | None:
-    """The error rates, in percent, that thresholds set on half of the people give on the other half.
+def cross_check(features: Floats, person: Rows, probes: Rows, others: Rows) -> dict[str, float] | None:
+    """The false match rates, in percent, that thresholds set on half of the people give on the other half.
 
-    They are means over twenty halvings. A stranger is sought among the rest of their half.
+    They are means over twenty halvings.
     """
+    probes, others = thinned(probes), thinned(others)
+    scores, different = features[probes] @ features[others].T, person[probes, None] != person[others]
     people, rates = np.unique(person[np.concatenate([probes, others])]), []
     for seed in range(20):
         setting = np.isin(person, np.random.default_rng(seed).permutation(people)[: len(people) // 2])
-        set_by = calibrate(features, person, probes[setting[probes]], others[setting[others]], centres)
-        asked, enrolled = thinned(probes[~setting[probes]]), thinned(others[~setting[others]])
-        different = person[asked, None] != person[enrolled]
-        if set_by is None or len(np.unique(person[enrolled])) < 2 or not different.any():
+        set_by, tested = (scores[different & x[probes, None] & x[others]] for x in (setting, ~setting))
+        if not (len(set_by) and len(tested)):
             return None
-        impostors = (features[asked] @ features[enrolled].T)[different]
-        gallery = Centres.of(features[enrolled], person[enrolled], centres)
-        best = np.where(person[asked, None] != gallery.people, gallery.scores(features[asked]), -1).max(
-            axis=1
-        )
-        named = best > set_by.for_search(FARS[0], len(gallery.people) - 1)
-        rates.append([*(np.mean(impostors > set_by.picture.at(far)) for far in FARS), named.mean()])
-    names = ("verify_far_at_1", "verify_far_at_01", "strangers_named_at_1")
+        threshold = Threshold.of(set_by)
+        rates.append([np.mean(tested > threshold.at(far)) for far in FARS])
+    names = ("verify_far_at_1", "verify_far_at_01")
     return dict(zip(names, (100 * np.mean(rates, axis=0)).round(3).tolist(), strict=True))

@@ -2,16 +2,17 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from fdrd.alignment.aligner import DETECTOR_FILE, Alignment
 from fdrd.alignment.crops import Crop
 from fdrd.core.errors import UserError
 from fdrd.core.files import digest, read_json, sha256, write_json
 from fdrd.core.outputs import Kind
-from fdrd.evaluation.thresholds import PairThresholds
+from fdrd.evaluation.thresholds import Thresholds
+from fdrd.inference.naming import Naming
 
 FORMAT = 2  # a bundle whose graph takes only the crop of a box is still written as 1
 CARD_FILE, GRAPH_FILE, WEIGHTS_FILE = "card.json", "recognizer.onnx", "weights.safetensors"
@@ -43,8 +44,10 @@ class Card(BaseModel):
     terms: list[str]
     accuracy: dict[str, Any]
     calibration: dict[str, Any]
-    thresholds: dict[str, dict[str, PairThresholds]]  # probe's modality -> the other side's
-    files: dict[str, str] = {}  # SHA-256
+    thresholds: Thresholds  # of `verify`
+    naming: Naming | None = None  # of `identify`. Without, it goes by `thresholds`
+    ready: str | None = Field(default=None, pattern=r"^[\w-]+$")  # its identity, wherever it is built
+    files: dict[Annotated[str, Field(pattern=r"^\w+\.\w+$")], str] = {}  # SHA-256
 
     @property
     def crops(self) -> dict[str, Crop]:
@@ -53,7 +56,8 @@ class Card(BaseModel):
     @property
     def model_id(self) -> str:
         """The same for bundles whose features can be compared."""
-        return digest(self.files[GRAPH_FILE], *(crop.model_dump() for crop in self.crops.values()))[:16]
+        crops = (crop.model_dump() for crop in self.crops.values())
+        return self.ready or digest(self.files[GRAPH_FILE], *crops)[:16]
 
 
 def seal(folder: Path, card: Card) -> None:
@@ -64,15 +68,23 @@ def seal(folder: Path, card: Card) -> None:
 
 
 def open_bundle(folder: Path) -> Card:
+    card = read_card(folder)
+    for name, expected in card.files.items():
+        if not (folder / name).is_file() or sha256(folder / name) != expected:
+            raise _damaged(folder, f"{name} is missing or has been changed")
+    return card
+
+
+def _damaged(folder: Path, what: str) -> UserError:
+    return UserError(f"the bundle {folder} is damaged: {what}. Copy it again, or delete it and make it anew.")
+
+
+def read_card(folder: Path) -> Card:
     if not (folder / CARD_FILE).is_file():
         raise UserError(
             f"{folder} is not a model bundle: it has no {CARD_FILE}. Make one with `dvc repro` or "
-            "`fdrd bundle`, and name it with --model."
+            "`fdrd bundle` and name it with --model, or name a ready model: fast or best."
         )
-
-    def damaged(what: str) -> UserError:
-        return UserError(f"the bundle {folder} is damaged: {what}. Copy or make it again.")
-
     try:
         content = read_json(folder / CARD_FILE)
         if content["format_version"] > FORMAT:
@@ -83,10 +95,7 @@ def open_bundle(folder: Path) -> Card:
         checksum = content.pop("checksum")
         card = Card.model_validate(content)
     except (json.JSONDecodeError, UnicodeDecodeError, ValidationError, KeyError, TypeError):
-        raise damaged(f"{CARD_FILE} cannot be read") from None
+        raise _damaged(folder, f"{CARD_FILE} cannot be read") from None
     if checksum != digest(content):
-        raise damaged(f"{CARD_FILE} has been changed")
-    for name, expected in card.files.items():
-        if not (folder / name).is_file() or sha256(folder / name) != expected:
-            raise damaged(f"{name} is missing or has been changed")
+        raise _damaged(folder, f"{CARD_FILE} has been changed")
     return card

@@ -12,7 +12,6 @@ import numpy as np
 from PIL import Image
 
 from fdrd.alignment.aligner import Aligner
-from fdrd.alignment.crops import Crop
 from fdrd.alignment.faces import Box, Face, resize
 from fdrd.alignment.images import BadPicture, count_pages, reading
 from fdrd.core.arrays import Pixels
@@ -24,6 +23,7 @@ from fdrd.core.threads import in_order, thread_count
 from fdrd.inference.bundle import GRAPH_FILE, Card
 from fdrd.inference.choosing import Faces, box_of, choose
 from fdrd.inference.inputs import Input
+from fdrd.inference.quality import Flaw, flaw_of
 from fdrd.inference.results import Embedding, Failure
 
 Outcome = list[Embedding] | Failure
@@ -44,6 +44,15 @@ class Job:
 
     def failure(self, reason: str) -> Failure:
         return Failure(self.given.source, reason, self.page if self.page_count > 1 else None)
+
+
+@dataclass(frozen=True)
+class Cut:
+    """What is taken from the page of one face."""
+
+    box: Box
+    crops: dict[str, Pixels]
+    flaw: Flaw | None
 
 
 class Engine:
@@ -85,22 +94,43 @@ class Engine:
         for job in jobs:
             try:
                 found: list[Embedding] = []
-                waiting += [(found, job, *cut) for cut in crops_of(self._aligner, self._crops, job, faces)]
+                waiting += [(found, job, cut) for cut in self._cuts(job, faces)]
                 outcomes.append((job, found))
             except BadPicture as problem:
                 outcomes.append((job, job.failure(str(problem))))
         for start in range(0, len(waiting), BLOCK):
             part = waiting[start : start + BLOCK]
-            feed = {name: np.stack([crops[name] for *_, crops in part]) for name in self._crops}
-            feed["modality"] = np.array([self._place(job.given.modality) for _, job, *_ in part], np.int64)
-            for (found, job, box, crops), features, place in zip(
-                part, *self._graph.run(None, feed), strict=True
-            ):
-                about = job.given.source, box, self._modalities[place]
+            feed = {name: np.stack([cut.crops[name] for *_, cut in part]) for name in self._crops}
+            feed["modality"] = np.array([self._place(job.given.modality) for _, job, _ in part], np.int64)
+            for (found, job, cut), features, place in zip(part, *self._graph.run(None, feed), strict=True):
+                about = job.given.source, cut.box, self._modalities[place], features
                 found.append(
-                    Embedding(*about, features, _thumbnail(crops["crops"]), job.page or 1, job.page_count)
+                    Embedding(*about, _thumbnail(cut.crops["crops"]), job.page or 1, job.page_count, cut.flaw)
                 )
         return outcomes
+
+    def _cuts(self, job: Job, faces: Faces) -> list[Cut]:
+        def cut(pixels: Pixels, box: Box, face: Face | None) -> Cut:
+            crops = {name: crop.of(pixels, face) for name, crop in self._crops.items()}
+            return Cut(box, crops, flaw_of(pixels, face))
+
+        if job.page is None:
+            raise BadPicture(f"it has {job.page_count} pages; say which one is meant")
+        try:
+            with reading(job.given.picture, job.page) as pixels:
+                if given := job.given.given_face(pixels):
+                    return [cut(pixels, box_of(given, pixels), self._aligner.straightened(pixels, given))]
+                if faces == "whole":
+                    return [Cut(box_of(None, pixels), self._whole(pixels), flaw_of(pixels, None))]
+                return [cut(pixels, box_of(x, pixels), x) for x in choose(self._aligner, pixels, faces)]
+        except (MemoryError, cv2.error) as error:
+            raise BadPicture(f"it could not be searched ({type(error).__name__}); scale it down") from None
+
+    def _whole(self, pixels: Pixels) -> dict[str, Pixels]:
+        """A picture that is all face is its own box crop. A template still needs the landmarks."""
+        pixels, crops = self._aligner.upright(pixels), self._crops
+        face = self._aligner.main_face(pixels) if any(crop.template for crop in crops.values()) else None
+        return {name: crop.of(pixels, face if crop.template else None) for name, crop in crops.items()}
 
 
 def jobs_of(given: Input, every_page: bool) -> list[Job]:
@@ -112,32 +142,6 @@ def jobs_of(given: Input, every_page: bool) -> list[Job]:
     if count > 1 and (given.box is not None or not every_page):
         return [Job(given, None, count)]
     return [Job(given, page, count, is_last=page >= count) for page in range(1, max(count, 1) + 1)]
-
-
-def crops_of(
-    aligner: Aligner, crops: dict[str, Crop], job: Job, faces: Faces
-) -> list[tuple[Box, dict[str, Pixels]]]:
-    def cut(pixels: Pixels, face: Face | None) -> dict[str, Pixels]:
-        return {name: crop.of(pixels, face) for name, crop in crops.items()}
-
-    if job.page is None:
-        raise BadPicture(f"it has {job.page_count} pages; say which one is meant")
-    try:
-        with reading(job.given.picture, job.page) as pixels:
-            if given := job.given.given_face(pixels):
-                return [(box_of(given, pixels), cut(pixels, aligner.straightened(pixels, given)))]
-            if faces == "whole":
-                return [(box_of(None, pixels), _whole(aligner, crops, pixels))]
-            return [(box_of(x, pixels), cut(pixels, x)) for x in choose(aligner, pixels, faces)]
-    except (MemoryError, cv2.error) as error:
-        raise BadPicture(f"it could not be searched ({type(error).__name__}); scale it down") from None
-
-
-def _whole(aligner: Aligner, crops: dict[str, Crop], pixels: Pixels) -> dict[str, Pixels]:
-    """A picture that is all face is its own box crop. A template still needs the landmarks."""
-    pixels = aligner.upright(pixels)
-    face = aligner.main_face(pixels) if any(crop.template for crop in crops.values()) else None
-    return {name: crop.of(pixels, face if crop.template else None) for name, crop in crops.items()}
 
 
 def _blocks(jobs: Iterable[Job], size: int) -> Iterator[list[Job]]:

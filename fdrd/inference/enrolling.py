@@ -10,7 +10,7 @@ from fdrd.core.files import digest
 from fdrd.core.names import name_key
 from fdrd.inference.bundle import Card
 from fdrd.inference.choosing import Faces
-from fdrd.inference.engine import Engine
+from fdrd.inference.engine import Engine, Job, Outcome
 from fdrd.inference.gallery import Gallery, count_repeat
 from fdrd.inference.inputs import Batch, Input, picture_digest
 from fdrd.inference.results import Embedding, Enrolment, Failure
@@ -18,7 +18,9 @@ from fdrd.inference.results import Embedding, Enrolment, Failure
 SAVE_EVERY = 2  # seconds
 
 
-def enrol(batch: Batch, store: Gallery, engine: Engine, card: Card, faces: Faces) -> Enrolment:
+def enrol(
+    batch: Batch, store: Gallery, engine: Engine, card: Card, faces: Faces, flawed_too: bool
+) -> Enrolment:
     """What is done stays if it is interrupted, and is skipped by the next attempt."""
     tally = Enrolment(failures=batch.failures, passed_over=batch.passed_over)
     owners, new = store.owners(card.model_id), {}
@@ -31,10 +33,10 @@ def enrol(batch: Batch, store: Gallery, engine: Engine, card: Card, faces: Faces
     saved = time.monotonic()
     try:
         for job, outcome in engine.run(list(new), faces, every_page=False):
-            if isinstance(outcome, Failure):
-                tally.failures.append(outcome)
+            if isinstance(face := judged(job, outcome, flawed_too), Failure):
+                tally.failures.append(face)
             else:
-                done.append((job.given.identity, new[job.given], outcome[0]))
+                done.append((job.given.identity, new[job.given], face))
             if done and time.monotonic() - saved > SAVE_EVERY:
                 store.add(card.model_id, card.centres, done, tally)
                 done, saved = [], time.monotonic()
@@ -42,6 +44,18 @@ def enrol(batch: Batch, store: Gallery, engine: Engine, card: Card, faces: Faces
         if done:
             store.add(card.model_id, card.centres, done, tally)
     return tally
+
+
+def judged(job: Job, outcome: Outcome, flawed_too: bool = False) -> Embedding | Failure:
+    """The face to enrol, or why there is none."""
+    if isinstance(outcome, Failure):
+        return outcome
+    face = outcome[0]
+    return (
+        job.failure(f"the face is {face.flaw}, and cannot be judged")
+        if face.flaw and not flawed_too
+        else face
+    )
 
 
 def _uncontested(inputs: list[Input], failures: list[Failure]) -> dict[Input, str]:

@@ -16,7 +16,8 @@ from fdrd.core.names import name_key
 from fdrd.core.outputs import Kind
 from fdrd.evaluation.matching import Centres, kmeans
 from fdrd.evaluation.vectors import Floats, unit
-from fdrd.inference.results import Embedding, Enrolment, Failure, Match
+from fdrd.inference.ranking import Templates
+from fdrd.inference.results import Embedding, Enrolment, Failure
 
 FORMAT = 1
 APPLICATION = int.from_bytes(b"fdrd")
@@ -72,17 +73,8 @@ class Index:
 
     revision: str
     names: list[str]
-    modalities: list[str]
     centres: Centres
-
-    def search(self, probes: Floats, top: int) -> list[list[Match]]:
-        found, top = [], min(top, len(self.names))
-        for start in range(0, len(probes), 64):
-            for scores in self.centres.scores(probes[start : start + 64]):
-                best = np.argpartition(scores, -top)[-top:]
-                best = best[np.argsort(-scores[best], kind="stable")]
-                found.append([Match(self.names[person], float(scores[person])) for person in best])
-        return found
+    templates: Templates
 
 
 class Gallery:
@@ -154,8 +146,20 @@ class Gallery:
                     [vectors, zlib.crc32(vectors), person],
                 )
 
-    def index(self, model: str) -> Index:
-        """Read once, and again only after a change."""
+    def require(self) -> None:
+        """Raise UserError unless it is there."""
+        with self._open():
+            pass
+
+    def model(self) -> str | None:
+        """The identity of the model that made its features, unless it is still to be made."""
+        if not self.path.exists():
+            return None
+        with self._open(may_be_new=True) as db:
+            return None if _is_new(db) else str(db.execute("SELECT model FROM about").fetchone()[0])
+
+    def index(self, model: str, photos: str) -> Index:
+        """Read once, and again only after a change. `photos` is what the model calls their modality."""
         with self._open(model) as db:
             width, revision = db.execute("SELECT width, revision FROM about").fetchone()
             if self._index is None or self._index.revision != revision:
@@ -171,8 +175,7 @@ class Gallery:
                 centres = Centres(
                     np.frombuffer(packed, "<f4").reshape(-1, width), np.array(starts), np.arange(len(names))
                 )
-                modalities = [row[0] for row in db.execute("SELECT DISTINCT modality FROM picture")]
-                self._index = Index(revision, names, modalities, centres)
+                self._index = Index(revision, names, centres, _templates(db, width, photos))
         return self._index
 
     def likest_thumbnail(self, name: str, features: Floats) -> bytes | None:
@@ -231,8 +234,27 @@ class Gallery:
             )
         if model and db.execute("SELECT model FROM about").fetchone()[0] != model:
             raise UserError(
-                f"{self.path} was made with another model. Use that model, or enrol into a new gallery."
+                f"{self.path} was made with another model. Name no model, so that the gallery's own is used, "
+                "or enrol into a new gallery."
             )
+
+
+def _templates(db: sqlite3.Connection, width: int, photos: str) -> Templates:
+    places = {
+        person: place for place, (person,) in enumerate(db.execute("SELECT id FROM person ORDER BY id"))
+    }
+    sums, counts = np.zeros((len(places), width), np.float32), np.zeros((len(places), 2), np.int64)
+    for person, is_photo, packed in db.execute(
+        "SELECT person, modality = ?, features FROM picture", [photos]
+    ):
+        whole = person in places and isinstance(packed, bytes) and len(packed) == 4 * width
+        if not (whole and abs((features := np.frombuffer(packed, "<f4")) @ features - 1) < 1e-3):
+            raise sqlite3.DatabaseError("the features of a picture have changed")
+        sums[places[person]] += features
+        counts[places[person], is_photo] += 1
+    if not counts.any(axis=1).all():
+        raise sqlite3.DatabaseError("someone's pictures are gone")
+    return Templates(unit(sums), counts)
 
 
 def count_repeat(tally: Enrolment, source: str, name: str, owner: str) -> None:

@@ -14,7 +14,8 @@ from fdrd.datasets.table import EDGES, Row, locate, read_table
 from fdrd.inference.inputs import Batch, Input
 from fdrd.inference.results import Failure, Identification, Report
 
-COLUMNS = ("picture", *EDGES, "modality", "identity", "threshold", "rank", "match", "score", "error", "page")
+FIRST_COLUMNS = ("picture", *EDGES, "modality", "identity", "threshold", "rank", "match", "score", "error")
+COLUMNS = (*FIRST_COLUMNS, "page", "status", "probability")  # each release has added to the end
 NOT_REACHED = "not reached: the batch was interrupted, or is still running"
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -31,12 +32,12 @@ def write_csv(path: Path, report: Report[Identification]) -> None:
             "page": found.face.page,
             "modality": _inert(found.face.modality),
             "identity": _inert(found.identity),
+            "status": found.status,
             "threshold": f"{found.threshold:.4f}",
         }
         for rank, match in enumerate(found.matches, 1):
-            table.writerow(
-                face | {"rank": rank, "match": _inert(match.identity), "score": f"{match.score:.4f}"}
-            )
+            figures = {"score": f"{match.score:.4f}", "probability": f"{match.probability:.3f}"}
+            table.writerow(face | figures | {"rank": rank, "match": _inert(match.identity)})
     for failure in (*report.failures, *(Failure(source, NOT_REACHED) for source in report.pending)):
         table.writerow({"picture": _inert(failure.source), "page": failure.page, "error": failure.reason})
     write_bytes(path, text.getvalue().encode("utf-8-sig"))  # without the mark, Excel garbles accents
@@ -54,8 +55,8 @@ def _live(cell: str) -> str:
 def _is_uncorrected(file: Path) -> bool:
     """Corrections are someone's work, so a file that has any is no longer ours to replace."""
     with file.open(encoding="utf-8-sig") as opened:
-        header = opened.readline(200).strip()
-    if header.removesuffix(",page") != ",".join(COLUMNS[:-1]):  # 0.3.0 wrote no page
+        header = tuple(opened.readline(200).strip().split(","))
+    if header != COLUMNS[: max(len(header), len(FIRST_COLUMNS))]:
         return False
     return not any(_corrections(rows) for rows in _by_face(read_table(file)).values())
 

@@ -31,11 +31,18 @@ figure {{ margin: 0; flex: 0 0 96px; overflow-wrap: anywhere }}
 figure:first-child {{ font-weight: bold; margin-right: 1.5em }}
 </style>
 <h1>Matches</h1>
-<p>Each face, then the people most like it, with their cosines. A likeness is a lead, not evidence.</p>
+<p>Each face, then the people most like it, with their cosines and probabilities.
+A likeness is a lead, not evidence.</p>
 {rows}
 {failures}
 </html>
 """
+
+
+def verdict_of(found: Identification) -> str:
+    if found.status == "likely":
+        return f"likely {found.matches[0].identity}"
+    return found.identity if found.known else found.status
 
 
 def as_json(found: Identification) -> dict[str, Any]:
@@ -46,6 +53,7 @@ def as_json(found: Identification) -> dict[str, Any]:
         "modality": found.face.modality,
         "identity": found.identity,
         "known": found.known,
+        "status": found.status,
         "threshold": found.threshold,
         "matches": [asdict(match) for match in found.matches],
     }
@@ -60,13 +68,14 @@ def write_arrays(path: Path, faces: list[Embedding]) -> None:
             boxes=np.array([face.box for face in faces]),
             modalities=np.array([face.modality for face in faces]),
             pages=np.array([face.page for face in faces]),
+            flaws=np.array([face.flaw or "" for face in faces]),
         )
 
 
 def _is_arrays(file: Path) -> bool:
     with zipfile.ZipFile(file) as archive:
         names = {name.removesuffix(".npy") for name in archive.namelist()}
-    return names - {"pages"} == {"features", "paths", "boxes", "modalities"}
+    return names - {"pages", "flaws"} == {"features", "paths", "boxes", "modalities"}
 
 
 def _is_sheet(file: Path) -> bool:
@@ -87,11 +96,11 @@ def write_sheet(path: Path, report: Report[Identification], gallery: Gallery) ->
     """Each probe beside the likest picture of each of its matches."""
     rows = [
         [
-            (found.face.thumbnail, f"{found.identity}\n{Path(found.face.place).name}"),
+            (found.face.thumbnail, f"{verdict_of(found)}\n{Path(found.face.place).name}"),
             *(
                 (
                     gallery.likest_thumbnail(match.identity, found.face.features) or _blank(),
-                    f"{match.identity}\n{match.score:.2f}",
+                    f"{match.identity}\n{match.score:.2f}, {match.probability:.0%}",
                 )
                 for match in found.matches
             ),

@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,14 +15,17 @@ from fdrd.alignment.images import BadPicture, Picture
 from fdrd.core.errors import UserError
 from fdrd.core.files import write_bytes
 from fdrd.core.outputs import claim
-from fdrd.inference.bundle import GRAPH, GRAPH_FILE, open_bundle
+from fdrd.inference.bundle import GRAPH, GRAPH_FILE, Card, read_card
 from fdrd.inference.choosing import Faces
 from fdrd.inference.engine import Engine
 from fdrd.inference.enrolling import enrol
 from fdrd.inference.gallery import GALLERY, Gallery
 from fdrd.inference.inputs import Batch, Input, Pictures, check_one_picture, named
+from fdrd.inference.loaded import Loaded
+from fdrd.inference.models import default_model, model_of, named_model
 from fdrd.inference.people import People, labelled
 from fdrd.inference.results import Embedding, Enrolment, Failure, Identification, Report, Verification
+from fdrd.inference.search import Searcher
 
 GATHER = 0.5  # seconds
 Value = TypeVar("Value")
@@ -37,22 +41,43 @@ class Recognizer:
     - `box`: left, top, right and bottom of the face, in pixels, where the detector misses it.
     - `page`: one page of a PDF, TIFF or HEIC file, from 1. `embed` and `identify` read all by default.
     - `cropped`: the whole picture is the face.
-    - `fallback`: crop as the pipeline does, using the whole picture if it finds no face.
+    - `fallback`: take every picture, as the pipeline does: a flawed face too, and the whole picture if it
+      shows none.
     - `far`: the accepted rate of false matches, as a fraction.
     - `watch`: called with the report as it grows, so that its results are at hand if the batch is
       interrupted.
     """
 
-    def __init__(self, model: str | Path, *, demo: bool = False) -> None:
-        self.folder = Path(model)
-        self.card = open_bundle(self.folder)
-        if self.card.demo and not demo:
-            raise UserError(
-                f"{model} is the demo's bundle, which knows no real faces. Train on real data, or pass "
-                "--demo (demo=True) to try it on drawn ones."
-            )
-        self._engine = Engine(self.folder, self.card)
-        self._gallery: Gallery | None = None
+    def __init__(self, model: str | Path | None = None, *, demo: bool = False) -> None:
+        """`model` is a bundle's folder, "fast" or "best".
+
+        With none, a gallery's own model is used, and otherwise `models/final`, or failing that "best".
+        """
+        self._demo = demo
+        self._named = None if model is None else Loaded(named_model(model), demo)
+        self._by_id: dict[str, Loaded] = {}
+
+    @cached_property
+    def _model(self) -> Loaded:
+        return self._named or self._loaded(default_model(self._demo))
+
+    def _loaded(self, folder: Path) -> Loaded:
+        if (model_id := read_card(folder).model_id) not in self._by_id:
+            self._by_id[model_id] = Loaded(folder, self._demo)
+        return self._by_id[model_id]
+
+    def _model_of(self, gallery: Path) -> Loaded:
+        if self._named or not (model_id := Gallery(gallery).model()):
+            return self._model
+        return self._by_id.get(model_id) or self._loaded(model_of(gallery, model_id))
+
+    @property
+    def card(self) -> Card:
+        return self._model.card
+
+    @property
+    def folder(self) -> Path:
+        return self._model.folder
 
     def embed(
         self,
@@ -68,29 +93,8 @@ class Recognizer:
     ) -> Report[Embedding]:
         """The features of each page's main face, or of all its faces. Folders are searched."""
         batch = _batch(pictures, modality, box, page)
-        return self._report(batch, _faces(cropped, fallback, "all" if all_faces else "main"), list, watch)
-
-    def _report(
-        self,
-        batch: Batch,
-        faces: Faces,
-        results_of: Callable[[list[Embedding]], list[Value]],
-        watch: Callable[[Report[Value]], None] | None,
-    ) -> Report[Value]:
-        pending = deque(given.source for given in batch.inputs)
-        report: Report[Value] = Report([], batch.failures, batch.passed_over, pending)
-        if watch:
-            watch(report)
-        for done in _gathered(self._engine.run(batch.inputs, faces, every_page=True)):
-            report.results += results_of([x for _, found in done if isinstance(found, list) for x in found])
-            for job, outcome in done:
-                if isinstance(outcome, Failure):
-                    report.failures.append(outcome)
-                if job.is_last:
-                    pending.popleft()
-            if watch:
-                watch(report)
-        return report
+        faces = _faces(cropped, fallback, "all" if all_faces else "main")
+        return _report(self._model.engine, batch, faces, list, watch)
 
     def verify(
         self,
@@ -106,11 +110,14 @@ class Recognizer:
         """Whether the main faces of two pictures are one person. Raises UserError if either has none."""
         _check_rate(far)
         inputs = [Input(*named(x, n + 1), modalities[n], boxes[n], pages[n]) for n, x in enumerate((a, b))]
-        outcomes = [x for _, x in self._engine.run(inputs, _faces(cropped, False, "main"), every_page=False)]
+        faces = _faces(cropped, False, "main")
+        outcomes = [x for _, x in self._model.engine.run(inputs, faces, every_page=False)]
         if problems := [str(x) for x in outcomes if isinstance(x, Failure)]:
             raise BadPicture("; ".join(problems))
         first, second = (outcome[0] for outcome in outcomes if isinstance(outcome, list))
         score = float(np.clip(first.features @ second.features, -1, 1))
+        if any(flaws := (first.flaw, second.flaw)):
+            return Verification(False, score, 1.0, flaws)
         threshold = self.card.thresholds[first.modality][second.modality].picture.at(far)
         return Verification(score > threshold, score, threshold)
 
@@ -135,7 +142,9 @@ class Recognizer:
         batch.inputs = [
             replace(x, box=x.box if box is None else box, page=x.page or page) for x in batch.inputs
         ]
-        return enrol(batch, Gallery(gallery), self._engine, self.card, _faces(cropped, fallback, "clear"))
+        model, faces = self._model_of(Path(gallery)), _faces(cropped, fallback, "clear")
+        model.keep()
+        return enrol(batch, Gallery(gallery), model.engine, model.card, faces, flawed_too=fallback)
 
     def identify(
         self,
@@ -152,32 +161,56 @@ class Recognizer:
         watch: Callable[[Report[Identification]], None] | None = None,
     ) -> Report[Identification]:
         """The best matches for every face found. `far` is how often a stranger may be given a name."""
-        _check_rate(far)
-        if top < 1:
-            raise UserError(f"top is {top}, but must be 1 or more.")
-        store = self._gallery
-        if store is None or store.path != Path(gallery):
-            store = self._gallery = Gallery(gallery)
-        index = store.index(self.card.model_id)
-        thresholds = {
-            probe: max(against[other].for_search(far, len(index.names)) for other in index.modalities)
-            for probe, against in self.card.thresholds.items()
-        }
-
-        def identified(faces: list[Embedding]) -> list[Identification]:
-            matches = index.search(np.array([face.features for face in faces]), top)
-            return [
-                Identification(x, best, thresholds[x.modality])
-                for x, best in zip(faces, matches, strict=True)
-            ]
-
+        _check_search(top, far)
+        model, searcher = self._searcher(Path(gallery))
+        by_score = fallback and str(model.card.training.get("fold")).startswith("round-")
+        identified = partial(searcher.identify, top=top, far=far, by_score=by_score)
         batch = _batch(pictures, modality, box, page)
-        return self._report(batch, _faces(cropped, fallback, "all"), identified, watch)
+        return _report(model.engine, batch, _faces(cropped, fallback, "all"), identified, watch)
+
+    def match(
+        self, faces: list[Embedding], gallery: str | Path, *, top: int = 5, far: float = 0.01
+    ) -> list[Identification]:
+        """As `identify`, for faces that the gallery's model has embedded already."""
+        _check_search(top, far)
+        searcher = self._searcher(Path(gallery))[1]
+        if any(len(face.features) != searcher.index.templates.vectors.shape[1] for face in faces):
+            raise UserError(f"these faces were not embedded by the model of {gallery}.")
+        return searcher.identify(faces, top, far, by_score=False)
+
+    def _searcher(self, gallery: Path) -> tuple[Loaded, Searcher]:
+        if not self._named:
+            Gallery(gallery).require()  # before a ready model is built for nothing
+        model = self._model_of(gallery)
+        return model, model.searcher(gallery)
 
     def export(self, onnx: str | Path) -> None:
         """Write the recogniser as one ONNX graph. The card describes its inputs."""
         claim([(Path(onnx), GRAPH)], self.folder.iterdir())
         write_bytes(Path(onnx), (self.folder / GRAPH_FILE).read_bytes())
+
+
+def _report(
+    engine: Engine,
+    batch: Batch,
+    faces: Faces,
+    results_of: Callable[[list[Embedding]], list[Value]],
+    watch: Callable[[Report[Value]], None] | None,
+) -> Report[Value]:
+    pending = deque(given.source for given in batch.inputs)
+    report: Report[Value] = Report([], batch.failures, batch.passed_over, pending)
+    if watch:
+        watch(report)
+    for done in _gathered(engine.run(batch.inputs, faces, every_page=True)):
+        report.results += results_of([x for _, found in done if isinstance(found, list) for x in found])
+        for job, outcome in done:
+            if isinstance(outcome, Failure):
+                report.failures.append(outcome)
+            if job.is_last:
+                pending.popleft()
+        if watch:
+            watch(report)
+    return report
 
 
 def _gathered(outcomes: Iterable[Value]) -> Iterator[list[Value]]:
@@ -202,6 +235,12 @@ def _batch(pictures: Pictures, modality: str | None, box: Box | None, page: int 
 
 def _faces(cropped: bool, fallback: bool, otherwise: Faces) -> Faces:
     return "whole" if cropped else "fallback" if fallback else otherwise
+
+
+def _check_search(top: int, far: float) -> None:
+    _check_rate(far)
+    if top < 1:
+        raise UserError(f"top is {top}, but must be 1 or more.")
 
 
 def _check_rate(far: float) -> None:

@@ -2,13 +2,15 @@
 
 from collections import deque
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from fdrd.alignment.faces import Box
 from fdrd.core.names import UNKNOWN
 from fdrd.evaluation.vectors import Floats
+from fdrd.inference.quality import Flaw
 
 Result = TypeVar("Result")
+LIKELY = 0.5  # the probability from which a face that is not named is likely its first match
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class Embedding:
     thumbnail: bytes = field(repr=False)  # the crop, as a small JPEG
     page: int = 1
     page_count: int = 1
+    flaw: Flaw | None = None  # why the face cannot be judged
 
     @property
     def place(self) -> str:
@@ -54,20 +57,22 @@ class Embedding:
 class Verification:
     same: bool
     score: float  # a cosine
-    threshold: float
+    threshold: float  # 1 if either face has a flaw
+    flaws: tuple[Flaw | None, Flaw | None] = (None, None)
 
 
 @dataclass(frozen=True)
 class Match:
     identity: str
-    score: float
+    score: float  # the cosine to the nearest of the person's centres
+    probability: float  # that it is this person, if half of all faces are of strangers
 
 
 @dataclass(frozen=True)
 class Identification:
     face: Embedding
-    matches: list[Match]  # the best first, whether or not they pass the threshold
-    threshold: float
+    matches: list[Match]  # the most probable first, whether or not it gets the name
+    threshold: float  # the score that this face's first match needs; 1 if the face has a flaw
 
     @property
     def known(self) -> bool:
@@ -76,6 +81,12 @@ class Identification:
     @property
     def identity(self) -> str:
         return self.matches[0].identity if self.known else UNKNOWN
+
+    @property
+    def status(self) -> Literal["named", "likely", "unknown"] | Flaw:
+        if self.known:
+            return "named"
+        return self.face.flaw or ("likely" if self.matches[0].probability >= LIKELY else "unknown")
 
 
 @dataclass

@@ -1,6 +1,8 @@
 """What is fitted with no gradient, on training pictures only: from the experts' features to one vector."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import torch
 from pydantic import Field
@@ -60,11 +62,22 @@ class AdaptedPart(nn.Module):
 
     usual_length: Tensor  # (modality, 1)
 
-    def __init__(self, part: Part, features: Tensor, person: Tensor, modality: Tensor, params: PostParams):
+    def __init__(self, part: Part, whitening: Whitening, usual_length: Tensor) -> None:
         super().__init__()
-        self.part, shrinkage = part, part.shrinkage if params.whiten else None
-        self.whitening = Whitening(functional.normalize(features), person, modality, params.centre, shrinkage)
-        self.register_buffer("usual_length", group_means(features.norm(dim=1, keepdim=True), modality))
+        self.part, self.whitening = part, whitening
+        self.register_buffer("usual_length", usual_length)
+
+    @classmethod
+    def fit(cls, part: Part, features: Tensor, person: Tensor, modality: Tensor, params: PostParams) -> Self:
+        shrinkage = part.shrinkage if params.whiten else None
+        whitening = Whitening.fit(functional.normalize(features), person, modality, params.centre, shrinkage)
+        return cls(part, whitening, group_means(features.norm(dim=1, keepdim=True), modality))
+
+    def narrowed(self, features: Tensor, modality: Tensor, width: int) -> Self:
+        """To the main directions of `features`, once they are adapted."""
+        assert self.whitening.matrix is not None
+        matrix = self.whitening.matrix @ _main_directions(self(features, modality), width)
+        return type(self)(self.part, Whitening(self.whitening.means, matrix), self.usual_length)
 
     def forward(self, features: Tensor, modality: Tensor) -> Tensor:
         white = functional.normalize(self.whitening(functional.normalize(features), modality))
@@ -80,18 +93,21 @@ class Adapter(nn.Module):
 
     directions: Tensor | None  # (joined feature, width)
 
-    def __init__(self, features: Features, person: Tensor, modality: Tensor, params: PostParams) -> None:
+    def __init__(self, adapted: Sequence[AdaptedPart], directions: Tensor | None = None) -> None:
         super().__init__()
-        self.parts = params.parts(features)
-        self.adapted = nn.ModuleList(
-            AdaptedPart(part, features[part.name], person, modality, params) for part in self.parts
-        )
-        self.register_buffer("directions", None)
-        total = sum(features[part.name].shape[1] for part in self.parts)
+        self.parts, self.adapted = [x.part for x in adapted], nn.ModuleList(adapted)
+        self.register_buffer("directions", directions)
+
+    @classmethod
+    def fit(cls, features: Features, person: Tensor, modality: Tensor, params: PostParams) -> Self:
+        parts = params.parts(features)
+        adapted = [AdaptedPart.fit(x, features[x.name], person, modality, params) for x in parts]
+        total = sum(features[part.name].shape[1] for part in parts)
         # A few pictures span only some directions, and new people lie mostly in the others.
         enough = len(person) >= min(total, PICTURES_A_DIRECTION * params.width)
-        if len(self.parts) > 1 and 0 < params.width < total and enough:
-            self.directions = _main_directions(self(features, modality), params.width)
+        if len(parts) > 1 and 0 < params.width < total and enough:
+            return cls(adapted, _main_directions(cls(adapted)(features, modality), params.width))
+        return cls(adapted)
 
     def forward(self, features: Features, modality: Tensor) -> Tensor:
         parts = zip(self.parts, self.adapted, strict=True)
@@ -120,17 +136,23 @@ class ModalityClassifier(nn.Module):
     weight: Tensor
     threshold: Tensor
 
-    def __init__(self, features: Features, modality: Tensor) -> None:
+    def __init__(self, names: list[str], weight: Tensor, threshold: Tensor) -> None:
         super().__init__()
-        frozen = [name for name in features if not name.startswith(f"{BACKBONE}/")]
-        self.names = [f"{BACKBONE}/detail", *frozen]
-        joined = self._joined(features)
-        means, whitener = group_means(joined, modality), within_whitener(joined, modality, shrinkage=0.1)
-        self.register_buffer("weight", whitener @ (whitener.T @ (means[1] - means[0])))
-        self.register_buffer("threshold", self.weight @ means.mean(0))
+        self.names = names
+        self.register_buffer("weight", weight)
+        self.register_buffer("threshold", threshold)
 
-    def _joined(self, features: Features) -> Tensor:
-        return torch.cat([functional.normalize(features[name]) for name in self.names], 1)
+    @classmethod
+    def fit(cls, features: Features, modality: Tensor) -> Self:
+        names = [x for x in features if x == f"{BACKBONE}/detail" or not x.startswith(f"{BACKBONE}/")]
+        joined = _side_by_side(features, names)
+        means, whitener = group_means(joined, modality), within_whitener(joined, modality, shrinkage=0.1)
+        weight = whitener @ (whitener.T @ (means[1] - means[0]))
+        return cls(names, weight, weight @ means.mean(0))
 
     def forward(self, features: Features) -> Tensor:
-        return (self._joined(features) @ self.weight > self.threshold).long()
+        return (_side_by_side(features, self.names) @ self.weight > self.threshold).long()
+
+
+def _side_by_side(features: Features, names: list[str]) -> Tensor:
+    return torch.cat([functional.normalize(features[name]) for name in names], 1)

@@ -20,40 +20,56 @@ from fdrd.networks.expert import Expert, Features, by_view, with_mirror
 class Model(nn.Module):
     def __init__(
         self,
-        network: Network,
+        network: Network | None,
         experts: dict[str, Expert],
         adapter: Adapter | Unadapted,
         classifier: ModalityClassifier | None,
         mirror: bool,
     ) -> None:
-        """With no `classifier`, every picture is of the first modality."""
+        """With no `classifier`, every picture is of the first modality.
+
+        With no `network`, the first of the frozen experts takes its crop.
+        """
         super().__init__()
         self.network, self.experts, self.adapter = network, nn.ModuleList(experts.values()), adapter
         self.classifier, self.mirror, self.named_experts = classifier, mirror, experts
 
     @property
+    def size(self) -> int:
+        """Of the input `crops`."""
+        return self.network.size if self.network else next(iter(self.named_experts.values())).crop.size
+
+    @property
     def crops(self) -> dict[str, Crop]:
-        """The inputs that follow `crops` and `modality`, one for each frozen expert."""
-        return {f"crops_{name}": expert.crop for name, expert in self.named_experts.items()}
+        """The inputs that follow `crops` and `modality`, one for each further expert."""
+        further = list(self.named_experts.items())[self.network is None :]
+        return {f"crops_{name}": expert.crop for name, expert in further}
 
     def forward(self, crops: Tensor, modality: Tensor, *other_crops: Tensor) -> tuple[Tensor, Tensor]:
         """A `modality` of -1 leaves it to the model to tell. Returns the features, and the modality used."""
         features: Features = {}
-        for (name, expert), own in zip(self.named_experts.items(), other_crops, strict=True):
+        experts_crops = other_crops if self.network else (crops, *other_crops)
+        for (name, expert), own in zip(self.named_experts.items(), experts_crops, strict=True):
             features |= merged(name, expert.views(own, self.mirror), self.mirror)
+        if self.network:
+            features = self._with_backbones(self.network, features, crops, modality)
+        used = self._told(features, modality)
+        return self.adapter(features, used), used
 
-        def with_backbones(found: Features) -> Features:
-            return features | merged(BACKBONE, by_view(early | found, self.mirror), self.mirror)
+    def _with_backbones(
+        self, network: Network, others: Features, crops: Tensor, modality: Tensor
+    ) -> Features:
+        frozen, early = network.run_trunk(normalise(with_mirror(crops, self.mirror)), done=0)
 
-        def modality_of(found: Features) -> Tensor:
-            if self.classifier is None:
-                return modality * 0
-            return torch.where(modality < 0, self.classifier(with_backbones(found)), modality)
+        def joined(found: Features) -> Features:
+            return others | merged(BACKBONE, by_view(early | found, self.mirror), self.mirror)
 
-        frozen, early = self.network.run_trunk(normalise(with_mirror(crops, self.mirror)), done=0)
-        tuned = self.network(frozen, lambda found: modality_of(found).repeat(1 + self.mirror))
-        used = modality_of(tuned)
-        return self.adapter(with_backbones(tuned), used), used
+        return joined(network(frozen, lambda x: self._told(joined(x), modality).repeat(1 + self.mirror)))
+
+    def _told(self, features: Features, modality: Tensor) -> Tensor:
+        if self.classifier is None:
+            return modality * 0
+        return torch.where(modality < 0, self.classifier(features), modality)
 
     def own_tensors(self) -> dict[str, Tensor]:
         """The frozen experts' are their makers', unchanged, and only the graph holds them."""
@@ -63,7 +79,7 @@ class Model(nn.Module):
         def blank(size: int) -> Tensor:
             return torch.zeros(3, size, size, 3, dtype=torch.uint8)
 
-        inputs = {"crops": blank(self.network.size), "modality": torch.tensor([-1, 0, 0])}
+        inputs = {"crops": blank(self.size), "modality": torch.tensor([-1, 0, 0])}
         inputs |= {name: blank(crop.size) for name, crop in self.crops.items()}
         export_onnx(self, inputs, ["features", "modality_used"], path)
 

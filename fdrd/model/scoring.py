@@ -23,7 +23,7 @@ class Scorer:
     def adapter(self, features: Features, fold: Fold) -> Adapter:
         rows, labels = fold.training_rows(self.manifest), fold.training_labels(self.manifest)
         training = {name: x[rows] for name, x in features.items()}
-        return Adapter(training, torch.from_numpy(labels), self.modality[rows], self.post)
+        return Adapter.fit(training, torch.from_numpy(labels), self.modality[rows], self.post)
 
     def adapted(self, features: Features, fold: Fold) -> Floats:
         adapted: Floats = self.adapter(features, fold)(features, self.modality).numpy()

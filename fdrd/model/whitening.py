@@ -1,21 +1,28 @@
 """Centring by modality, and whitening by the within-person covariance."""
 
+from typing import Self
+
 import torch
 from torch import Tensor, nn
 
 
 class Whitening(nn.Module):
     means: Tensor  # (modality, feature)
-    matrix: Tensor | None  # upper triangular
+    matrix: Tensor | None  # (feature, direction)
 
-    def __init__(
-        self, features: Tensor, person: Tensor, modality: Tensor, centre: bool, shrinkage: float | None
-    ):
-        """With no `shrinkage`, it does not whiten."""
+    def __init__(self, means: Tensor, matrix: Tensor | None) -> None:
         super().__init__()
-        self.register_buffer("means", group_means(features, modality) if centre else features.new_zeros(2, 1))
-        centred = features - self.means[modality]
-        self.register_buffer("matrix", within_whitener(centred, person, shrinkage) if shrinkage else None)
+        self.register_buffer("means", means)
+        self.register_buffer("matrix", matrix)
+
+    @classmethod
+    def fit(
+        cls, features: Tensor, person: Tensor, modality: Tensor, centre: bool, shrinkage: float | None
+    ) -> Self:
+        """The matrix is upper triangular. With no `shrinkage`, there is none."""
+        means = group_means(features, modality) if centre else features.new_zeros(2, 1)
+        centred = features - means[modality]
+        return cls(means, within_whitener(centred, person, shrinkage) if shrinkage else None)
 
     def forward(self, features: Tensor, modality: Tensor) -> Tensor:
         centred = features - self.means[modality]

@@ -22,7 +22,7 @@ class Start:
     @torch.no_grad()
     def fit(cls, pooled: Tensor, labels: Tensor, modality: Tensor, projection: Tensor, width: int) -> "Start":
         """From the untuned backbone's pooled maps of the training pictures, and its own `projection`."""
-        whitening = Whitening(pooled, labels, modality, centre=True, shrinkage=SHRINKAGE)
+        whitening = Whitening.fit(pooled, labels, modality, centre=True, shrinkage=SHRINKAGE)
         assert whitening.matrix is not None
         reduce, expand = _reduction(whitening(pooled, modality), whitening.matrix, projection, width)
         features = (pooled - whitening.means[modality]) @ reduce

@@ -19,20 +19,13 @@ def test_a_threshold_gives_its_rate_on_other_people(far):
     assert np.mean(people(1) @ people(2).T > threshold) == pytest.approx(far, rel=0.25)
 
 
-@pytest.mark.parametrize("size", [10, 500])
-def test_strangers_are_named_as_rarely_in_a_large_gallery_as_in_a_small_one(size):
-    threshold = calibrate(people(0), PERSON, ROWS, ROWS, 3).for_search(0.05, size)
-    gallery = people(2)[: 3 * size]
-    assert 0.025 < np.mean((people(1) @ gallery.T).max(axis=1) > threshold) < 0.075
-
-
 def test_few_impostors_still_give_a_stricter_threshold_for_a_lower_rate():
     threshold = Threshold.of(np.array([0.1, -0.1, 0.2, 0], np.float32))
     assert 0.2 < threshold.far_1 < threshold.far_01 < threshold.at(1e-6) < 1
 
 
 def test_the_cross_check_reports_the_rates_and_needs_people_to_do_so():
-    rates = cross_check(people(0)[:600], PERSON[:600], ROWS[:600], ROWS[:600], 3)
+    rates = cross_check(people(0)[:600], PERSON[:600], ROWS[:600], ROWS[:600])
     assert rates["verify_far_at_1"] == pytest.approx(1, rel=0.2)
     assert rates["verify_far_at_01"] == pytest.approx(0.1, rel=0.4)
-    assert cross_check(people(0)[:9], PERSON[:9], ROWS[:9], ROWS[:9], 3) is None
+    assert cross_check(people(0)[:9], PERSON[:9], ROWS[:9], ROWS[:9]) is None

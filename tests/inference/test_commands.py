@@ -44,14 +44,14 @@ def test_verify_prints_json_and_loads_no_training_library(here):
     )
     answer = json.loads(done.stdout)
     assert (list(answer), answer["same"], answer["score"]) == (
-        ["same", "score", "threshold"],
+        ["same", "score", "threshold", "flaws"],
         True,
         pytest.approx(1),
     )
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "onnxruntime" in imported
     assert not imported & {"torch", "dvc", "mlflow"}
-    assert "--demo" in here.refuses("fdrd", "verify", picture, picture)
+    assert "--demo" in here.refuses("fdrd", "verify", picture, picture, "--model", "models/final")
 
 
 def test_bad_files_are_named_and_the_rest_go_on(here, gallery):

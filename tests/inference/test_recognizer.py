@@ -140,7 +140,7 @@ def test_a_removed_person_is_erased_and_never_matched_again(recognizer, gallery)
     assert thumbnail[700:740] not in gallery.read_bytes()
     after = recognizer.identify(probe, gallery, top=99).results[0]
     assert "demo_00503" not in [match.identity for match in after.matches]
-    assert after.threshold < before.threshold
+    assert (before.identity, len(after.matches)) == ("demo_00503", 11)
 
 
 @pytest.mark.parametrize(
@@ -150,6 +150,9 @@ def test_a_removed_person_is_erased_and_never_matched_again(recognizer, gallery)
         ("PRAGMA application_id = 1", "not a gallery"),
         ("UPDATE about SET model = 'other'", "another model"),
         ("UPDATE person SET centres = zeroblob(length(centres))", "damaged"),
+        ("UPDATE picture SET features = zeroblob(length(features))", "damaged"),
+        ("UPDATE picture SET features = 'text'", "damaged"),
+        ("DELETE FROM picture WHERE person = 1", "damaged"),
     ],
 )
 def test_a_gallery_that_cannot_be_trusted_is_refused(recognizer, gallery, statement, message):
@@ -176,6 +179,7 @@ def test_a_file_that_is_no_gallery_is_left_alone(recognizer, portraits, tmp_path
             "card.json has been changed",
         ),
         ("card.json", lambda x: x[:50], "cannot be read"),
+        ("card.json", lambda x: x.replace(b'"weights.safetensors"', b'"../a.b"'), "cannot be read"),
         ("recognizer.onnx", lambda x: x[:-1], "recognizer.onnx is missing or has been changed"),
     ],
 )
@@ -198,4 +202,4 @@ def test_every_released_format_still_opens_whole(folder):
     assert {match.identity: match.score for match in found.matches} == pytest.approx(
         expected["scores"], abs=2e-3
     )
-    assert found.threshold == pytest.approx(expected["threshold"])
+    assert found.identity == max(expected["scores"], key=expected["scores"].get)

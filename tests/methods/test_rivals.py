@@ -78,7 +78,7 @@ def test_a_few_steps_move_the_backbone_and_leave_a_model_to_export(name, cached,
     expected = scorer.adapted(features, fold)
     assert all(x["rank1"] > 60 for x in scorer.score(expected, fold).values())
 
-    classifier, rows = ModalityClassifier(features, scorer.modality), np.arange(0, len(expected), 17)
+    classifier, rows = ModalityClassifier.fit(features, scorer.modality), np.arange(0, len(expected), 17)
     Model(network, {}, scorer.adapter(features, fold), classifier, mirror=True).export(tmp_path / "graph")
     feed = {"crops": data.crops.rows[rows], "modality": data.manifest.modality[rows]}
     exported, _ = onnxruntime.InferenceSession(tmp_path / "graph").run(None, feed)

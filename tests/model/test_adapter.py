@@ -59,13 +59,13 @@ def test_each_part_counts_by_the_square_of_its_weight(features):
 def test_features_are_narrowed_only_if_the_pictures_can_span_them(pictures, width):
     rows, params = torch.arange(pictures), PostParams(**POST, detail=1, width=24)
     features = {name: torch.randn(pictures, size) for name, size in zip(NAMES, (20, 100), strict=False)}
-    assert Adapter(features, rows, rows % 2, params)(features, rows % 2).shape[1] == width
+    assert Adapter.fit(features, rows, rows % 2, params)(features, rows % 2).shape[1] == width
 
 
 def test_the_modality_is_told_without_the_features_that_depend_on_it(features):
     modality = torch.from_numpy(MANIFEST.modality)
     features["other/identity"][:, 0] += 12 * (2 * modality - 1)
-    classifier = ModalityClassifier(features, modality)
+    classifier = ModalityClassifier.fit(features, modality)
     del features["backbone/identity"]
     assert (classifier(features) == modality).float().mean() > 0.99
 

@@ -1,0 +1,1 @@
+"""How many cartoons the ready models name, and how many strangers."""

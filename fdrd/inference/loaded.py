@@ -1,0 +1,41 @@
+"""A bundle in memory, with the gallery that it last searched."""
+
+from pathlib import Path
+
+from fdrd.core.errors import UserError
+from fdrd.inference.bundle import open_bundle
+from fdrd.inference.engine import Engine
+from fdrd.inference.gallery import Gallery
+from fdrd.inference.models import keep
+from fdrd.inference.ready import general_naming
+from fdrd.inference.search import Searcher
+
+
+class Loaded:
+    def __init__(self, folder: Path, demo: bool) -> None:
+        self.folder, self.card = folder, open_bundle(folder)
+        if self.card.demo and not demo:
+            raise UserError(
+                f"{folder} is the demo's bundle, which knows no real faces. Train on real data, or pass "
+                "--demo (demo=True) to try it on drawn ones."
+            )
+        self.engine = Engine(folder, self.card)
+        self._is_kept = False
+        self._gallery: Gallery | None = None
+        self._searcher: Searcher | None = None
+
+    def keep(self) -> None:
+        if not self._is_kept:
+            keep(self.folder, self.card)
+            self._is_kept = True
+
+    def searcher(self, path: Path) -> Searcher:
+        gallery, searcher, card = self._gallery, self._searcher, self.card
+        if gallery is None or gallery.path != path:
+            gallery = self._gallery = Gallery(path)
+        index = gallery.index(card.model_id, photos := card.modalities[-1])
+        self.keep()  # the gallery may come from elsewhere
+        if searcher is None or searcher.index is not index:
+            naming = card.naming or general_naming(card.thresholds, card.modalities)
+            searcher = self._searcher = Searcher(index, naming, photos)
+        return searcher
