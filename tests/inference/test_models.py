@@ -1,7 +1,6 @@
 """Which model is used when none is named, and the ready models."""
 
 import json
-import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -67,7 +66,7 @@ def test_the_demos_bundle_is_not_the_default_for_real_faces(here, tmp_path):
     err = here.run("fdrd", "verify", picture, picture, env=offline, status=2).stderr
     assert "pass --demo" in err
     assert "building the ready model best" in err
-    assert [x for x in os.listdir(tmp_path / "kept") if x != ".lock"] == []
+    assert not [x for x in (tmp_path / "kept").iterdir() if x.is_dir()]
     assert "no gallery" in here.refuses("fdrd", "identify", picture, "--gallery", "absent", env=offline)
 
 

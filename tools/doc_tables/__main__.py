@@ -4,9 +4,11 @@ from pathlib import Path
 
 from fdrd.reporting.tables import outdated, rewrite
 from tools.closure import ROOT
-from tools.doc_tables import accuracy, comparisons, dvg, speed
+from tools.doc_tables import accuracy, comparisons, dvg, naming, speed
 
-TABLES = {table.__name__: table for module in (accuracy, comparisons, dvg, speed) for table in module.TABLES}
+TABLES = {
+    table.__name__: table for module in (accuracy, comparisons, dvg, naming, speed) for table in module.TABLES
+}
 
 
 def outdated_pages() -> dict[Path, str]:
