@@ -73,7 +73,8 @@ def false_names(metrics: Path) -> str:
     header = (f"`{name}` at {far:.0%}" for name in READY for far in RATES)
     every = [x for name in READY for source in ("cases", "students") for x in models[name][source]]
     above = sum(x["interval"][0] > 100 * TOLERANCE * x["far"] for x in every)
-    verdict = f"\nIn {above} of these {len(every)} cases, the 95% interval lies wholly above {TOLERANCE} times the rate.\n"
+    verdict = f"\nIn {above} of these {len(every)} cases, "
+    verdict += f"the 95% interval lies wholly above {TOLERANCE} times the rate.\n"
     return markdown(["strangers named, %: mean (worst case)", *header], rows) + verdict
 
 
