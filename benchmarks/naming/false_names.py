@@ -1,5 +1,6 @@
 """Strangers who get a name, and fairness, over many galleries that are drawn from features."""
 
+import math
 import re
 import zipfile
 from collections.abc import Callable
@@ -14,7 +15,7 @@ from fdrd import Recognizer
 from fdrd.alignment.aligner import Aligner
 from fdrd.bundling.ready_adapter import ReadyAdapter
 from fdrd.bundling.ready_fit import Stored
-from fdrd.bundling.searches import STRANGER, Enrolled, Pool, evenly
+from fdrd.bundling.searches import ASKED, STRANGER, Enrolled, Pool, evenly
 from fdrd.core import layout
 from fdrd.core.names import in_dev_half
 from fdrd.core.params import read_params
@@ -23,7 +24,7 @@ from fdrd.inference.naming import Naming
 from fdrd.inference.ready import label_of
 
 RATES, SEARCHES, EACH = (0.01, 0.05), 60, 8  # the last is faces of each stranger in each modality
-ASKED = ("drawings", "photos")
+KINDS = ("drawings", "photos")
 MIXES: dict[str, Callable[[int], Enrolled]] = {  # from the number of pictures a person
     "photos": lambda count: evenly(0, count),
     "drawings": lambda count: evenly(count, 0),
@@ -67,12 +68,12 @@ def cases(pools: Pools, pictures: tuple[int, ...], sizes: tuple[int, ...]) -> li
         searches = [
             (pool.search(random, size, MIXES[mix](count), EACH), naming)
             for pool, naming in pools
-            for _ in range(SEARCHES)
+            for _ in range(SEARCHES * math.ceil(ASKED / pool.strangers(size)))
         ]
         person = np.concatenate([x.pool.person[x.rows] for x, _ in searches])
         for far in RATES:
             named = np.concatenate([x.decide(naming.coefficients, far)[1] for x, naming in searches])
-            for modality, asked in enumerate(ASKED):
+            for modality, asked in enumerate(KINDS):
                 own = np.concatenate([x.strangers(modality) for x, _ in searches])
                 case = {"enrolled": mix, "pictures": count, "people": size, "asked": asked, "far": far}
                 figures = {"named": percent(named[own]), "interval": interval(named[own], person[own])}

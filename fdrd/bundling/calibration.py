@@ -36,8 +36,7 @@ def error_rates(
     features: Floats, told: Rows, manifest: Manifest, unseen: Rows, naming: Naming
 ) -> dict[str, Any]:
     """In percent, among people who did not train."""
-    person, modality, levels = manifest.person[unseen], manifest.modality[unseen], np.array(naming.levels)
-    pool = Pool(features[unseen], naming.widths, levels, person, modality, told[unseen], np.unique(person))
+    pool = Pool.of(manifest, unseen, features, told, naming.widths, naming.levels)
     random = np.random.default_rng(0)
     rates: dict[str, Any] = {}
     for a, b in product((0, 1), repeat=2):

@@ -13,6 +13,8 @@ from fdrd.inference.ranking import Doubles
 
 SEARCHES = 2000
 RATES = (0.05, 0.02, 0.01)  # the threshold is a line through these, in the rate's log-odds
+# One set of people is not like the next, and too many false names are worse than too few.
+CAUTION = 0.8  # the share of each rate that is aimed at
 TAIL = 0.01  # people are ranked so that strangers reach this far up equally often, whatever is enrolled
 # Scores against many pictures have a longer tail still. This handicap protects the people who have few.
 HANDICAP = 0.1
@@ -52,7 +54,7 @@ def _fit(searches: list[Search], modality: int, random: np.random.Generator) -> 
         first=coefficients,
         others=_softmax_fit(others, absent, np.concatenate(chosen)[~right], weights[~right]),
         threshold=_upper_quantile(
-            np.concatenate(settings), np.tile(log_odds, len(RATES)), np.repeat(RATES, len(log_odds))
+            np.concatenate(settings), np.tile(log_odds, len(RATES)), CAUTION * np.repeat(RATES, len(log_odds))
         ),
     )
 

@@ -34,14 +34,14 @@ def bundle_portraits(
 ) -> Batch:
     """A ready model, whose threshold between photos is raised if these people look more alike than most.
 
-    `weights` alone mean the backbone alone. The batch names the portraits that could not be used.
+    `weights` mean the backbone alone. The batch names the portraits that could not be used.
     """
     batch = labelled(people)
     _require_two({name_key(given.identity) for given in batch.inputs}, people)
     try:
-        bundle_ready(folder, ready or (BACKBONE if weights else BEST), weights=weights, detector=detector)
+        bundle_ready(folder, BACKBONE if weights else ready or BEST, weights=weights, detector=detector)
     except OtherWeights:
-        if ready or not weights:
+        if not weights:
             raise
         say(f"no adapter was fitted for {weights}, so the bundle has none, and tells no modalities apart")
         _bundle_unadapted(folder, weights, detector)

@@ -32,7 +32,7 @@ class Recipe:
 
 RECIPES = {
     FAST: Recipe(("w600k_mbf",), mirror=False),
-    BEST: Recipe((BACKBONE, "w600k_mbf", "siglip2"), mirror=True),
+    BEST: Recipe(("w600k_mbf", "siglip2"), mirror=True),  # the backbone added nothing on the dev half
     BACKBONE: Recipe((BACKBONE,), mirror=True),  # for `fdrd bundle --weights`
 }
 

@@ -86,10 +86,9 @@ def fit_decisions(stored: Stored, rows: Rows, params: PostParams) -> dict[str, A
             ]
         )
         widths, levels = adapters[0].widths(name), levels_of(thresholds, list(manifest.modalities))
-        labels = manifest.person[rows], manifest.modality[rows]
         pools = [
-            Pool(x[rows], widths, np.array(levels), *labels, told[rows], np.unique(manifest.person[new]))
-            for (x, told), (_, new) in zip(adapted, halves, strict=True)
+            Pool.of(manifest, unseen, features, told, widths, levels)
+            for (features, told), (_, unseen) in zip(adapted, halves, strict=True)
         ]
         every_pool += [replace(pool, widths=[]) for pool in pools]
         naming = (

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from fdrd.core.manifest import Rows
+from fdrd.core.manifest import Manifest, Rows
 from fdrd.evaluation.vectors import Floats, unit
 from fdrd.inference.naming import Coefficients, Evidence
 from fdrd.inference.ranking import Doubles, Ranker, Templates
@@ -61,6 +61,22 @@ class Pool:
     told: Rows  # the modality that the model takes each picture for
     unseen: Rows  # the people who may be asked about. The rest only fill large galleries
 
+    @classmethod
+    def of(
+        cls,
+        manifest: Manifest,
+        unseen: Rows,
+        features: Floats,
+        told: Rows,
+        widths: list[int],
+        levels: list[list[float]],
+    ) -> "Pool":
+        """Of the rows `unseen` alone."""
+        person, modality = manifest.person[unseen], manifest.modality[unseen]
+        return cls(
+            features[unseen], widths, np.array(levels), person, modality, told[unseen], np.unique(person)
+        )
+
     @cached_property
     def people(self) -> Rows:
         return np.unique(self.person)
@@ -72,10 +88,14 @@ class Pool:
             for x in self.people
         }
 
+    def strangers(self, size: int) -> int:
+        """How many people are kept out of a gallery of `size`, to be asked about."""
+        return max(min(ASKED, len(self.unseen) // 4, len(self.people) - size), 1)
+
     def search(self, random: np.random.Generator, size: int, enrolled: Enrolled, each: int = 2) -> Search:
         """A gallery of `size` people, and `each` faces in each modality of some of them and of strangers."""
         unseen = random.permutation(self.unseen)
-        strangers = unseen[: max(min(ASKED, len(unseen) // 4, len(self.people) - size), 1)]
+        strangers = unseen[: self.strangers(size)]
         seen = random.permutation(np.setdiff1d(self.people, self.unseen))
         members = np.concatenate([unseen[len(strangers) :], seen])[:size]
         vectors, counts, asked = [], [], []

@@ -112,7 +112,7 @@ def bundle(
     ] = None,
     weights: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Inception-ResNet-v1. Without --model, it is the only expert."),
+        typer.Option(metavar="FILE", help="Inception-ResNet-v1, in place of a ready model."),
     ] = None,
     detector: Annotated[
         Path | None,
@@ -128,8 +128,8 @@ def bundle(
 
     if (portraits is None) == (round_number is None) or (round_number and (model or weights or detector)):
         raise UserError("give either a folder of labelled portraits, or --round alone.")
-    if model not in (None, *READY):
-        raise UserError(f"--model is {model!r}, but the ready models are {' and '.join(READY)}.")
+    if model not in (None, *READY) or (model and weights):
+        raise UserError(f"--model takes {' or '.join(READY)}, and cannot stand beside --weights.")
     claim([(out, NEW_FOLDER)])  # not even an earlier bundle, since galleries may depend on it
     for file in filter(None, (portraits, weights, detector)):
         file.stat()

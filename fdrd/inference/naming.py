@@ -13,7 +13,9 @@ from fdrd.inference.ranking import Doubles, Ranker, Templates, highest
 
 RUNNERS_UP = 5
 CANDIDATES = 20  # those further down count for nothing in the others' probabilities
-FITTED_PEOPLE = 200  # the threshold follows a gallery's size this far. Beyond, the log-odds alone do
+# The threshold is fitted to a gallery's size this far. On the dev half, strangers then passed more often with
+# the cube root of the size, so the rate is lowered by as much.
+FITTED_PEOPLE, GROWTH = 50, 1 / 3
 
 
 class Coefficients(BaseModel):
@@ -50,6 +52,7 @@ class Evidence:
     first: Doubles  # (face, term)
     others: Doubles  # (face, candidate after the first, term)
     _gallery: Doubles  # (face, term)
+    _size: int
 
     @classmethod
     def of(
@@ -71,11 +74,12 @@ class Evidence:
 
         later = scores[:, 1:]
         others = np.stack([np.ones_like(later), np.full_like(later, np.log(size)), later], 2)
-        fitted_size = np.log(min(size, FITTED_PEOPLE))
-        gallery = [ones, ones * fitted_size, ones / size, drawn, scarcity, scarcity * fitted_size]
-        return cls(people, np.column_stack(terms), others, np.column_stack(gallery))
+        sizes = (1, np.log(min(size, FITTED_PEOPLE)), 1 / size)
+        gallery = [x * term for x in (ones, scarcity) for term in sizes] + [drawn, drawn * scarcity]
+        return cls(people, np.column_stack(terms), others, np.column_stack(gallery), size)
 
     def setting(self, far: float) -> Doubles:
+        far /= max(self._size / FITTED_PEOPLE, 1) ** GROWTH
         return np.column_stack([self._gallery, np.full(len(self._gallery), np.log((1 - far) / far))])
 
     def margins(self, line: Coefficients, far: float) -> Doubles:

@@ -14,10 +14,10 @@ from fdrd.core.arrays import Pixels
 
 Flaw = Literal["too small", "too blurred", "blank"]
 
-# The limits were set on CaVI's dev half, where equally poor faces of strangers begin to match.
-SMALLEST = 24  # pixels
+# On CaVI's dev half, strangers whose faces are both this poor match about twice as often as they should.
+SMALLEST = 28  # pixels
+LEAST_SHARPNESS = 0.34
 LEAST_CONTRAST = 2  # grey levels, as a standard deviation
-LEAST_SHARPNESS = 0.32
 _CROP, _MIDDLE = Crop(size=64, margin=0), np.s_[10:-10, 10:-10]  # a sharp background must not count
 
 
