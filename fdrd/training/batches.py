@@ -65,7 +65,8 @@ class CachedMaps(Crops):
     """The input of a network's later blocks, from a file of (picture, plain or mirrored, map)."""
 
     def views(self, rows: Rows, mirror: bool) -> Tensor:
-        maps = torch.cat(self._read(rows).unbind(1)[: 1 + mirror])
+        # Under autocast to bfloat16, torch.cat would refuse these maps of half precision.
+        maps = self._read(rows)[:, : 1 + mirror].transpose(0, 1).flatten(0, 1)
         return as_input(maps.permute(0, 3, 1, 2), self.device)
 
     def augmented(self, rows: Rows, params: AugmentParams) -> Tensor:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from fdrd.core.errors import UserError
 from fdrd.networks.backbone import normalise
 from fdrd.training.augment import AugmentParams, augment
-from fdrd.training.batches import Batch, take
+from fdrd.training.batches import Batch, CachedMaps, take
 from fdrd.training.device import Device
 from fdrd.training.loop import Objective, Plan, Trainer
 
@@ -56,3 +56,13 @@ def test_the_faintest_augmentation_only_mirrors():
     )
     kinds = {tuple(torch.allclose(x, view, atol=1e-3) for view in (plain, plain.flip(2))) for x in pictures}
     assert kinds == {(True, False), (False, True)}
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_cached_maps_are_read_in_either_precision_whatever_the_machine(tmp_path, dtype):
+    maps = np.arange(3 * 2 * 4, dtype=np.float16).reshape(3, 2, 1, 1, 4)
+    np.save(tmp_path / "trunk.npy", maps)
+    device = Device(torch.device("cpu"), dtype)
+    with device.autocast():
+        views = CachedMaps(tmp_path / "trunk.npy", device).views(np.array([2, 0]), mirror=True)
+    assert (views.dtype, views[:, 0, 0, 0].tolist()) == (dtype, [16, 0, 20, 4])
