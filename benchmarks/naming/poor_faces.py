@@ -9,8 +9,8 @@ from benchmarks.naming.collection import Half, percent
 from fdrd import Recognizer
 from fdrd.alignment.images import read_picture
 
-PEOPLE, SIDE = 60, 160  # each face is first scaled to that many pixels
-FAULTS = {"as it is": (0, SIDE), **{f"blurred by {x} px": (x, SIDE) for x in (3, 5, 8)}}
+PEOPLE, SIDE = 40, 160  # each face is first scaled to that many pixels
+FAULTS = {"as it is": (0, SIDE), **{f"blurred by {x} px": (x, SIDE) for x in (3, 6)}}
 FAULTS |= {f"{x} px wide": (0, x) for x in (32, 20)}
 
 

@@ -9,7 +9,7 @@ from scipy.special import expit, logsumexp
 
 from fdrd.bundling.searches import STRANGER, Pool, Search
 from fdrd.inference.naming import Coefficients
-from fdrd.inference.ranking import Doubles
+from fdrd.inference.ranking import Doubles, fisher
 
 SEARCHES = 2000
 RATES = (0.05, 0.02, 0.01)  # the threshold is a line through these, in the rate's log-odds
@@ -68,10 +68,11 @@ def _spread(searches: list[Search], modality: int, random: np.random.Generator) 
     for search in searches:
         templates, faces = search.templates, search.pool.features[search.rows[search.places == STRANGER]]
         people = random.permutation(len(templates.vectors))[:8]
-        cosines = faces @ templates.vectors[people].T / templates.level(search.pool.levels[modality])[people]
+        levels = templates.level(fisher(search.pool.levels[modality]))
+        relative = fisher(faces @ templates.vectors[people].T) / levels[people]
         handicap = 1 + HANDICAP * (1 - templates.scarcity[people])
         terms.append(np.tile(templates.enrolments[people], (len(faces), 1)))
-        scores.append((cosines * handicap).ravel())
+        scores.append((relative * handicap).ravel())
     return _upper_quantile(np.concatenate(terms), np.concatenate(scores), np.array(TAIL))
 
 

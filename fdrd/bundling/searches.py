@@ -35,7 +35,7 @@ class Search:
 
     def evidence(self, modality: int, spread: list[float]) -> Evidence:
         """Of faces that are all of `modality`."""
-        ranker = Ranker(self.templates, self.pool.levels[modality], spread)
+        ranker = Ranker(self.templates, modality, self.pool.levels, spread)
         return Evidence.of(ranker, self.pool.features[self.rows], self.pool.widths)
 
     def decide(self, coefficients: list[Coefficients], far: float) -> tuple[Rows, NDArray[np.bool_]]:

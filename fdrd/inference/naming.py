@@ -31,11 +31,11 @@ class Naming(BaseModel):
     """How one model decides. Where a list goes by modality, drawings come first and photos second."""
 
     widths: list[int]  # of the experts' parts of a feature, if they are told apart
-    levels: list[list[float]]  # (asked modality, enrolled modality), as a `Ranker` takes them
+    levels: list[list[float]]  # as a `Ranker` takes them
     coefficients: list[Coefficients]
 
     def ranker(self, templates: Templates, modality: int) -> Ranker:
-        return Ranker(templates, np.array(self.levels[modality]), self.coefficients[modality].spread)
+        return Ranker(templates, modality, np.array(self.levels), self.coefficients[modality].spread)
 
 
 def levels_of(thresholds: Thresholds, modalities: list[str]) -> list[list[float]]:
@@ -61,7 +61,7 @@ class Evidence:
         """`order` is (face, person), and ranks in place of the ranker."""
         every, templates = ranker.scores(faces), ranker.templates
         people = highest(every if order is None else order, max(top, CANDIDATES))
-        scores = ranker.unbounded(np.take_along_axis(every, people, 1))
+        scores = np.take_along_axis(every, people, 1).astype(float)
         drawn, scarcity = templates.drawn[people[:, 0]], templates.scarcity[people[:, 0]]
         ones, size = np.ones(len(faces)), len(templates.vectors)
 

@@ -5,6 +5,7 @@ Raw cosines favour whoever has many pictures, or pictures in the face's own styl
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +19,7 @@ DEVIATE = 2.33  # standard deviations to the level that 1% of strangers pass
 # These were chosen on the dev halves of CaVI and CUFS.
 LEAST_OFFSET = 0.2  # what a face may score against everybody, in standard deviations
 OFFSET_BY_LIKENESS = 1.5  # and more in a gallery whose people look alike
-SPREAD_BY_LIKENESS, MOST_LIKENESS = 0.2, 2  # there the scores are more scattered too
+SPREAD_BY_LIKENESS, MOST_LIKENESS = (0.17, 0.28), 2  # there drawings' and photos' scores scatter more too
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,9 @@ class Ranker:
     estimated from the other people, by a ridge regression that leaves the scored person out.
     """
 
-    def __init__(self, templates: Templates, levels: Doubles, spread: list[float]) -> None:
-        """`levels`: the cosine with one picture of each modality that 1% of strangers pass."""
+    def __init__(self, templates: Templates, modality: int, levels: Doubles, spread: list[float]) -> None:
+        """`levels`, by asked and enrolled modality: the cosine with one picture that 1% of strangers pass."""
+        levels = fisher(levels[modality])
         self.templates, self._level = templates, float(np.mean(levels))
         deviations = templates.level(levels) * (templates.enrolments @ spread) / DEVIATE
         prior = np.hypot(LEAST_OFFSET * deviations.mean(), OFFSET_BY_LIKENESS * templates.likeness)
@@ -72,36 +74,36 @@ class Ranker:
         weighted = design / deviations[:, None] ** 2
         solved = np.linalg.solve(design.T @ weighted + np.eye(2) / prior**2, weighted.T)
         leverage = np.einsum("pi,ip->p", design, solved)
-        self._design = design.astype(np.float32)
-        self._offsets = solved.astype(np.float32) @ templates.vectors  # (offset, feature)
+        self._design, self._solved = design.astype(np.float32), solved.astype(np.float32)
+        self._offsets = self._solved @ templates.vectors  # (offset, feature)
 
         likeness = min(templates.likeness * DEVIATE / self._level, MOST_LIKENESS)
-        scales = deviations * np.sqrt(1 - leverage) * (1 + SPREAD_BY_LIKENESS * likeness)
+        scales = deviations * np.sqrt(1 - leverage) * (1 + SPREAD_BY_LIKENESS[modality] * likeness)
         self._weights = (1 / scales).astype(np.float32)
 
     def scores(self, faces: Floats) -> Floats:
         """(face, person)."""
-        scores = faces @ self.templates.vectors.T
-        scores -= faces @ self._offsets.T @ self._design.T
+        scores = fisher(faces @ self.templates.vectors.T)
+        scores -= scores @ self._solved.T @ self._design.T
         scores *= self._weights
         return np.asarray(scores)
 
     def share(self, faces: Floats, people: Rows, features: slice) -> Floats:
-        """What some features add to the scores of `people`, who are (face, candidate)."""
+        """Roughly what some features add to the scores of `people`, who are (face, candidate)."""
         own = faces[:, features]
         cosines = np.einsum("fd,fcd->fc", own, self.templates.vectors[:, features][people])
         offsets = np.einsum("fi,fci->fc", own @ self._offsets[:, features].T, self._design[people])
         return np.asarray((cosines - offsets) * self._weights[people])
 
-    def unbounded(self, scores: Floats) -> Doubles:
-        """Fisher's transform. A weak model's scores are cramped by the cosine's limit of 1."""
-        cosines = np.clip(scores.astype(float) * self._level / DEVIATE, -0.99, 0.99)
-        return np.asarray(DEVIATE * np.arctanh(cosines) / np.arctanh(self._level))
-
     @property
     def deviation(self) -> float:
         """Of strangers' cosines, roughly."""
         return self._level / DEVIATE
+
+
+def fisher(cosines: NDArray[Any]) -> NDArray[Any]:
+    """Fisher's transform. Without it, a weak model's scores are cramped by the cosine's limit of 1."""
+    return np.asarray(np.arctanh(cosines.clip(-0.99, 0.99)))
 
 
 def highest(scores: Floats, count: int) -> Rows:

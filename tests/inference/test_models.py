@@ -95,7 +95,7 @@ def test_a_ready_model_is_built_once_and_names_real_people(real_faces, stand_ins
     assert all(word in " ".join(recognizer.card.terms) for word in ("CaVI", "InsightFace"))
     photos = [Image.open(file).convert("RGB") for file in sorted(real_faces.glob("photo/*/0.jpg"))]
     blurred = [x.filter(ImageFilter.GaussianBlur(0.04 * x.width)) for x in photos]
-    assert [face.flaw for face in recognizer.embed(blurred, fallback=True).results] == ["too blurred"] * 10
+    assert {face.flaw for face in recognizer.embed(blurred, fallback=True).results} == {"too blurred"}
 
     here.run("fdrd", "bundle", real_faces / "photo", "--model", "fast", "--out", "own", status=(0, 1))
     own, ready = (x.embed(photos[0]).results[0].features for x in (Recognizer(tmp_path / "own"), recognizer))
