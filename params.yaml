@@ -119,10 +119,10 @@ post:  # the adapter: fitted on training pictures, with no gradient step
   shrinkage: 1  # mean eigenvalues added to that covariance
   detail: 1  # the weight of features from a middle block, joined to the identity features
   detail_shrinkage: 0.5
-  width: 768  # principal directions kept of all together; 0, or too few pictures, keeps all
+  width: 1024  # principal directions kept of all together; 0, or too few pictures, keeps all
   experts:  # the same for each frozen expert. With `quality`, a picture's weight follows its feature's length
     w600k_mbf: {weight: 2, shrinkage: 2, quality: 1.5, detail: 0, detail_shrinkage: 0.3}
-    siglip2: {weight: 1.25, shrinkage: 2, detail: 0.75, detail_shrinkage: 0.7}
+    siglip2: {weight: 1.25, shrinkage: 2, detail: 1, detail_shrinkage: 0.7}
     buffalo_l: {weight: 2, shrinkage: 2, quality: 1.5, detail: 0, detail_shrinkage: 0.3}
     onnx: {weight: 2, shrinkage: 2, quality: 0, detail: 0, detail_shrinkage: 0.3}
     timm: {weight: 0.7, shrinkage: 1}

@@ -79,10 +79,10 @@ post:
   shrinkage: 5
   detail: 1
   detail_shrinkage: 0.5
-  width: 768
+  width: 1024
   experts:
     w600k_mbf: {weight: 2, shrinkage: 2, quality: 1.5, detail: 0, detail_shrinkage: 0.3}
-    siglip2: {weight: 1.25, shrinkage: 2, detail: 0.75, detail_shrinkage: 0.7}
+    siglip2: {weight: 1.25, shrinkage: 2, detail: 1, detail_shrinkage: 0.7}
     buffalo_l: {weight: 2, shrinkage: 2, quality: 1.5, detail: 0, detail_shrinkage: 0.3}
     onnx: {weight: 2, shrinkage: 2, quality: 0, detail: 0, detail_shrinkage: 0.3}
     timm: {weight: 0.7, shrinkage: 1}
