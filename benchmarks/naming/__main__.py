@@ -3,6 +3,7 @@
 FDRD_SHARED names the folder that has the CUFS students. insightface is measured if it is installed.
 """
 
+import json
 import os
 import tempfile
 from importlib.util import find_spec
@@ -21,7 +22,10 @@ from fdrd.inference.ready import READY, ready_id
 
 def measure(scratch: Path) -> dict[str, Any]:
     os.environ["FDRD_MODELS"] = str(scratch / "kept")
-    halves, models = collection.halves(scratch), {}
+    halves = collection.halves(scratch)
+    models: dict[str, Any] = {}
+    if find_spec("insightface"):
+        models["insightface"] = {"collection": Insightface(scratch).figures(halves)}
     for name in READY:
         answers = []
         for half in halves:
@@ -37,9 +41,7 @@ def measure(scratch: Path) -> dict[str, Any]:
             **false_names.on_cavi(name),
             "students": false_names.on_students(Recognizer(name), Path(os.environ["FDRD_SHARED"])),
         }
-        print(name, models[name]["collection"], flush=True)
-    if find_spec("insightface"):
-        models["insightface"] = {"collection": Insightface(scratch).figures(halves)}
+        print(json.dumps(models), flush=True)
     return {"hardware": describe_cpu(), "people": sum(len(x.people) for x in halves), "models": models}
 
 

@@ -19,7 +19,7 @@ from fdrd.core.packed import Packed
 from fdrd.inference.gallery import Gallery
 from fdrd.inference.results import Identification
 
-FAR, PORTRAITS, CARICATURES, LINE_ART = 0.02, 5, 6, 3  # the last three are pictures of each person
+FAR, PORTRAITS, CARICATURES, LINE_ART = 0.02, 5, 4, 2  # the last three are pictures of each person
 CASES = ((1, "caricatures"), (3, "caricatures"), (3, "line art"), (5, "caricatures"))  # by portraits
 Case = tuple[int, str]
 
