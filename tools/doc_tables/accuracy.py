@@ -87,13 +87,14 @@ def run(metrics: Path) -> str:
     pictures = ", ".join(f"{n:,} {name}s" for name, n in counts["pictures"].items())
     found = ", ".join(f"{result['alignment'][x]['found_percent']}% of {x}s" for x in counts["pictures"])
     epochs = f"{params['stage1.epochs']} + {params['stage2.epochs']} epochs"
+    seconds = sum(stage["seconds"] for stage in part["stages"].values())
     rows = [
         ["data", f"{counts['people']} people; {pictures}"],
         ["faces found", found],
         ["schedule", f"{epochs}, with {params['trunk.cached']} of the backbone's 13 blocks cached"],
         *([f"{name} weights", f"SHA-256 `{value[:12]}`"] for name, value in result["weights"].items()),
         ["hardware", part["hardware"]],
-        ["ten rounds, from the pictures", f"{part['wall_seconds'] / 60:.0f} minutes"],
+        ["the stages of ten rounds, from the pictures", f"{seconds / 60:.0f} minutes"],
         ["of that, ten rounds in closed form", f"{part['stages']['baselines']['seconds']:.0f} seconds"],
     ]
     return markdown(["", "this run"], rows)
