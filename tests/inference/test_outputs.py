@@ -127,14 +127,14 @@ def test_an_interrupted_search_keeps_its_results_and_names_the_rest(here, galler
 def test_an_interrupted_enrolment_keeps_its_faces_and_the_next_goes_on(
     recognizer, portraits, tmp_path, monkeypatch
 ):
-    def interrupted(*arguments, run=recognizer._engine.run, **options):
+    def interrupted(*arguments, run=recognizer._model.engine.run, **options):
         for number, outcome in enumerate(run(*arguments, **options)):
             if number == 10:
                 raise KeyboardInterrupt
             yield outcome
 
     with monkeypatch.context() as patch:
-        patch.setattr(recognizer._engine, "run", interrupted)
+        patch.setattr(recognizer._model.engine, "run", interrupted)
         with pytest.raises(KeyboardInterrupt):
             recognizer.enroll(portraits, tmp_path / "g")
     again = recognizer.enroll(portraits, tmp_path / "g")
