@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 import torch
-from pydantic_core import to_jsonable_python
+from pydantic import TypeAdapter
 
 from fdrd.bundling.calibration import thresholds_of
 from fdrd.bundling.naming_fit import fit_naming
@@ -95,7 +95,8 @@ def fit_decisions(stored: Stored, rows: Rows, params: PostParams) -> dict[str, A
             Naming(widths=widths, levels=levels, coefficients=fit_naming(pools)) if name in READY else None
         )
         models[name] = {"thresholds": thresholds, "naming": naming}
-    return dict(to_jsonable_python({"models": models, "general": fit_naming(every_pool)}))
+    decisions = {"models": models, "general": fit_naming(every_pool)}
+    return dict(TypeAdapter(dict[str, Any]).dump_python(decisions, mode="json"))
 
 
 def _mean(halves: list[Thresholds]) -> Thresholds:
