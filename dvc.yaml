@@ -26,6 +26,7 @@ stages:
       - fdrd/bundling/assemble.py
       - fdrd/bundling/calibration.py
       - fdrd/bundling/naming_fit.py
+      - fdrd/bundling/ready.py
       - fdrd/bundling/ready_adapter.py
       - fdrd/bundling/ready_fit.py
       - fdrd/bundling/searches.py
@@ -64,6 +65,7 @@ stages:
       - fdrd/evaluation/thresholds.py
       - fdrd/evaluation/vectors.py
       - fdrd/inference/bundle.py
+      - fdrd/inference/models.py
       - fdrd/inference/naming.py
       - fdrd/inference/ranking.py
       - fdrd/inference/ready.py
@@ -1226,6 +1228,7 @@ stages:
         - fdrd/bundling/assemble.py
         - fdrd/bundling/calibration.py
         - fdrd/bundling/naming_fit.py
+        - fdrd/bundling/ready.py
         - fdrd/bundling/ready_adapter.py
         - fdrd/bundling/ready_fit.py
         - fdrd/bundling/searches.py
@@ -1252,6 +1255,7 @@ stages:
         - fdrd/evaluation/thresholds.py
         - fdrd/evaluation/vectors.py
         - fdrd/inference/bundle.py
+        - fdrd/inference/models.py
         - fdrd/inference/naming.py
         - fdrd/inference/ranking.py
         - fdrd/inference/ready.py

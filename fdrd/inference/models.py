@@ -84,6 +84,13 @@ def keep(folder: Path, card: Card) -> None:
         say(f"warning: no copy of {folder} was kept in {kept_models()} ({error}). The gallery needs it.")
 
 
+def keep_if_of_an_earlier_release(folder: Path) -> None:
+    """Releases before 0.5.0 kept no copy when they enrolled, and wrote no `naming`."""
+    with suppress(UserError):  # no bundle is there
+        if not (card := read_card(folder)).naming:
+            keep(folder, card)
+
+
 def _kept(model_id: str, fill: Callable[[Path], None]) -> Path:
     """It appears whole, and is made once however many processes ask."""
     root = kept_models()

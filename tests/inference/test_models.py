@@ -47,6 +47,15 @@ def test_a_gallery_from_elsewhere_needs_its_model_named_once():
     assert Recognizer(demo=True).identify(*asked).results[0].matches == named.matches
 
 
+def test_retraining_after_an_upgrade_keeps_the_earlier_releases_model(project):
+    shutil.rmtree(project.root / "models/final")
+    shutil.copytree(OLD / "bundle", project.root / "models/final")
+    project.stage("check")
+    shutil.rmtree(project.root / "models/final")
+    (found,) = Recognizer(demo=True).identify(OLD / "probe.png", OLD / "people.gallery").results
+    assert found.identity == "Zoë 李"
+
+
 def test_a_gallery_cannot_name_a_folder_as_its_model(gallery, model):
     with closing(sqlite3.connect(gallery, isolation_level=None)) as db:
         db.execute("UPDATE about SET model = ?", [str(model)])
