@@ -32,7 +32,7 @@ class Recipe:
 
 RECIPES = {
     FAST: Recipe(("w600k_mbf",), mirror=False),
-    BEST: Recipe(("w600k_mbf", "siglip2"), mirror=True),  # the backbone added nothing on the dev half
+    BEST: Recipe(("w600k_mbf", "siglip2"), mirror=True),  # with the backbone it named no more
     BACKBONE: Recipe((BACKBONE,), mirror=True),  # for `fdrd bundle --weights`
 }
 

@@ -146,16 +146,11 @@ class Gallery:
                     [vectors, zlib.crc32(vectors), person],
                 )
 
-    def require(self) -> None:
-        """Raise UserError unless it is there."""
-        with self._open():
-            pass
-
-    def model(self) -> str | None:
+    def model(self, may_be_new: bool) -> str | None:
         """The identity of the model that made its features, unless it is still to be made."""
-        if not self.path.exists():
+        if may_be_new and not self.path.exists():
             return None
-        with self._open(may_be_new=True) as db:
+        with self._open(may_be_new=may_be_new) as db:
             return None if _is_new(db) else str(db.execute("SELECT model FROM about").fetchone()[0])
 
     def index(self, model: str, photos: str) -> Index:

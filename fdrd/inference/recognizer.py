@@ -66,8 +66,8 @@ class Recognizer:
             self._by_id[model_id] = Loaded(folder, self._demo)
         return self._by_id[model_id]
 
-    def _model_of(self, gallery: Path) -> Loaded:
-        if self._named or not (model_id := Gallery(gallery).model()):
+    def _model_of(self, gallery: Path, may_be_new: bool = False) -> Loaded:
+        if self._named or not (model_id := Gallery(gallery).model(may_be_new)):
             return self._model
         return self._by_id.get(model_id) or self._loaded(model_of(gallery, model_id))
 
@@ -142,7 +142,7 @@ class Recognizer:
         batch.inputs = [
             replace(x, box=x.box if box is None else box, page=x.page or page) for x in batch.inputs
         ]
-        model, faces = self._model_of(Path(gallery)), _faces(cropped, fallback, "clear")
+        model, faces = self._model_of(Path(gallery), may_be_new=True), _faces(cropped, fallback, "clear")
         model.keep()
         return enrol(batch, Gallery(gallery), model.engine, model.card, faces, flawed_too=fallback)
 
@@ -179,8 +179,6 @@ class Recognizer:
         return searcher.identify(faces, top, far, by_score=False)
 
     def _searcher(self, gallery: Path) -> tuple[Loaded, Searcher]:
-        if not self._named:
-            Gallery(gallery).require()  # before a ready model is built for nothing
         model = self._model_of(gallery)
         return model, model.searcher(gallery)
 
