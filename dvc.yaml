@@ -292,6 +292,7 @@ stages:
       - fdrd/training/batches.py
       - fdrd/training/device.py
       - fdrd/training/loop.py
+      - fdrd/training/replay.py
       - fdrd/training/workers.py
     outs:
       - models/backbone.safetensors
@@ -416,6 +417,8 @@ stages:
         - fdrd/core/manifest.py
         - fdrd/core/onnx_session.py
         - fdrd/core/params.py
+        - fdrd/evaluation/matching.py
+        - fdrd/evaluation/vectors.py
         - fdrd/losses
         - fdrd/methods/fdrd/modules.py
         - fdrd/methods/fdrd/objective.py
@@ -437,7 +440,11 @@ stages:
         - fdrd/training/data.py
         - fdrd/training/device.py
         - fdrd/training/driver.py
+        - fdrd/training/embedding.py
+        - fdrd/training/learning_curve.py
         - fdrd/training/loop.py
+        - fdrd/training/parts.py
+        - fdrd/training/replay.py
         - fdrd/training/start.py
         - fdrd/training/task.py
         - fdrd/training/tuning.py
@@ -468,6 +475,8 @@ stages:
         - fdrd/core/manifest.py
         - fdrd/core/onnx_session.py
         - fdrd/core/params.py
+        - fdrd/evaluation/matching.py
+        - fdrd/evaluation/vectors.py
         - fdrd/losses
         - fdrd/methods/fdrd/modules.py
         - fdrd/methods/fdrd/objective.py
@@ -489,7 +498,11 @@ stages:
         - fdrd/training/data.py
         - fdrd/training/device.py
         - fdrd/training/driver.py
+        - fdrd/training/embedding.py
+        - fdrd/training/learning_curve.py
         - fdrd/training/loop.py
+        - fdrd/training/parts.py
+        - fdrd/training/replay.py
         - fdrd/training/start.py
         - fdrd/training/task.py
         - fdrd/training/tuning.py
@@ -564,6 +577,8 @@ stages:
         - fdrd/core/manifest.py
         - fdrd/core/onnx_session.py
         - fdrd/core/params.py
+        - fdrd/evaluation/matching.py
+        - fdrd/evaluation/vectors.py
         - fdrd/losses
         - fdrd/methods/fdrd/inspection.py
         - fdrd/methods/fdrd/modules.py
@@ -584,8 +599,11 @@ stages:
         - fdrd/training/batches.py
         - fdrd/training/data.py
         - fdrd/training/device.py
+        - fdrd/training/embedding.py
+        - fdrd/training/learning_curve.py
         - fdrd/training/loop.py
         - fdrd/training/parts.py
+        - fdrd/training/replay.py
         - fdrd/training/start.py
         - fdrd/training/task.py
         - fdrd/training/tuning.py
@@ -615,6 +633,8 @@ stages:
         - fdrd/core/manifest.py
         - fdrd/core/onnx_session.py
         - fdrd/core/params.py
+        - fdrd/evaluation/matching.py
+        - fdrd/evaluation/vectors.py
         - fdrd/losses
         - fdrd/methods/fdrd/modules.py
         - fdrd/methods/fdrd/objective.py
@@ -636,7 +656,11 @@ stages:
         - fdrd/training/data.py
         - fdrd/training/device.py
         - fdrd/training/driver.py
+        - fdrd/training/embedding.py
+        - fdrd/training/learning_curve.py
         - fdrd/training/loop.py
+        - fdrd/training/parts.py
+        - fdrd/training/replay.py
         - fdrd/training/start.py
         - fdrd/training/task.py
         - fdrd/training/tuning.py
@@ -687,6 +711,7 @@ stages:
         - fdrd/training/device.py
         - fdrd/training/driver.py
         - fdrd/training/loop.py
+        - fdrd/training/replay.py
         - fdrd/training/workers.py
       outs:
         - models/dvg_generator
@@ -730,6 +755,7 @@ stages:
         - fdrd/training/device.py
         - fdrd/training/driver.py
         - fdrd/training/loop.py
+        - fdrd/training/replay.py
         - fdrd/training/workers.py
       outs:
         - data/generated
@@ -759,6 +785,8 @@ stages:
         - fdrd/core/onnx_session.py
         - fdrd/core/packed.py
         - fdrd/core/params.py
+        - fdrd/evaluation/matching.py
+        - fdrd/evaluation/vectors.py
         - fdrd/losses/identity.py
         - fdrd/methods/dvg/autoencoder.py
         - fdrd/methods/dvg/pairs.py
@@ -780,7 +808,11 @@ stages:
         - fdrd/training/data.py
         - fdrd/training/device.py
         - fdrd/training/driver.py
+        - fdrd/training/embedding.py
+        - fdrd/training/learning_curve.py
         - fdrd/training/loop.py
+        - fdrd/training/parts.py
+        - fdrd/training/replay.py
         - fdrd/training/start.py
         - fdrd/training/task.py
         - fdrd/training/tuning.py
@@ -879,6 +911,7 @@ stages:
         - fdrd/training/device.py
         - fdrd/training/driver.py
         - fdrd/training/loop.py
+        - fdrd/training/replay.py
         - fdrd/training/workers.py
       outs:
         - data/views: {persist: true}
@@ -909,6 +942,7 @@ stages:
         - fdrd/core/onnx_session.py
         - fdrd/core/packed.py
         - fdrd/core/params.py
+        - fdrd/evaluation/matching.py
         - fdrd/evaluation/vectors.py
         - fdrd/losses
         - fdrd/methods/dvg/autoencoder.py
@@ -934,7 +968,11 @@ stages:
         - fdrd/training/data.py
         - fdrd/training/device.py
         - fdrd/training/driver.py
+        - fdrd/training/embedding.py
+        - fdrd/training/learning_curve.py
         - fdrd/training/loop.py
+        - fdrd/training/parts.py
+        - fdrd/training/replay.py
         - fdrd/training/start.py
         - fdrd/training/task.py
         - fdrd/training/tuning.py
@@ -967,6 +1005,8 @@ stages:
         - fdrd/core/manifest.py
         - fdrd/core/onnx_session.py
         - fdrd/core/params.py
+        - fdrd/evaluation/matching.py
+        - fdrd/evaluation/vectors.py
         - fdrd/losses
         - fdrd/model/network.py
         - fdrd/model/network_files.py
@@ -979,17 +1019,7 @@ stages:
         - fdrd/networks/state.py
         - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
-        - fdrd/training/augment.py
-        - fdrd/training/batches.py
-        - fdrd/training/data.py
-        - fdrd/training/device.py
-        - fdrd/training/driver.py
-        - fdrd/training/loop.py
-        - fdrd/training/rival.py
-        - fdrd/training/start.py
-        - fdrd/training/task.py
-        - fdrd/training/tuning.py
-        - fdrd/training/workers.py
+        - fdrd/training
       outs:
         - models/rival
 
@@ -1085,6 +1115,8 @@ stages:
         - fdrd/core/manifest.py
         - fdrd/core/onnx_session.py
         - fdrd/core/params.py
+        - fdrd/evaluation/matching.py
+        - fdrd/evaluation/vectors.py
         - fdrd/losses
         - fdrd/model/network.py
         - fdrd/model/network_files.py
@@ -1097,17 +1129,7 @@ stages:
         - fdrd/networks/state.py
         - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
-        - fdrd/training/augment.py
-        - fdrd/training/batches.py
-        - fdrd/training/data.py
-        - fdrd/training/device.py
-        - fdrd/training/driver.py
-        - fdrd/training/loop.py
-        - fdrd/training/rival.py
-        - fdrd/training/start.py
-        - fdrd/training/task.py
-        - fdrd/training/tuning.py
-        - fdrd/training/workers.py
+        - fdrd/training
       outs:
         - models/final_weights
 

@@ -66,7 +66,7 @@ model:
   two_stage: true  # if false, stage 1 has the losses of stage 2
   frozen: 0  # leading backbone blocks that do not train
   fold_norm: true  # fix the backbone's batch norm and fold it into the convolutions
-  closed_form_start: true  # start from centred, whitened features, rather than at random
+  closed_form_start: true  # start from centred, whitened features, rather than from the backbone's own
   width: 64  # channels after D; 0 keeps all
   hidden: 32  # channels inside S and S'
   latent: 16  # of the CVAE
@@ -77,6 +77,7 @@ loss:
   margin: 0.2
   within_modality: true  # tell a picture apart only from people seen in its own modality
   centre_reduction: mean  # over the batch. Eq. 5 prints sum
+  element_means: false  # squared distances and the CVAE's divergence are means over their elements, not sums
   weights:
     identity: 1
     centre: 1
@@ -98,8 +99,10 @@ augment:
 train:
   batch: 16  # pictures of each modality in a step
   seed: 0
-  schedule: cosine  # cosine after a warm-up; or steps: a cut every 10 epochs, down to lr / 100
+  schedule: cosine  # cosine after a warm-up; or steps: a cut after each tenth of a stage, down to lr / 100
   relative_steps: true  # a tensor's learning rate is lr times the size of its weights
+  backbone_rate: 1  # the backbone's share of the learning rate
+  score_every: 0  # epochs between the points of a learning curve of Rank-1; 0 draws none
 
 stage1:
   epochs: 4

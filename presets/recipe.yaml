@@ -54,6 +54,7 @@ loss:
   margin: 0.2
   within_modality: true
   centre_reduction: mean
+  element_means: false
   weights:
     identity: 1
     centre: 1
@@ -68,7 +69,7 @@ loss:
     adversary: 0
     triplet: 1
 augment: {warp: 0.04, colour: 0.2}
-train: {batch: 32, seed: 0, schedule: cosine, relative_steps: true}
+train: {batch: 32, seed: 0, schedule: cosine, relative_steps: true, backbone_rate: 1, score_every: 0}
 stage1: {epochs: 1, lr: 0.012, lambda: 1}
 stage2: {epochs: 1, lr: 0.006, lambda: 1}
 post:

@@ -24,30 +24,41 @@ class FusedConv(nn.Module):
     def forward(self, x: Tensor, shortcut: Tensor | None = None) -> Tensor:
         weight, bias = self.weight.to(x.dtype), self.bias.to(x.dtype)
         exporting = torch.onnx.is_in_onnx_export()
-        if x.is_cpu and torch.backends.mkldnn.is_available() and not exporting:
+        if (x.is_cuda or (x.is_cpu and torch.backends.mkldnn.is_available())) and not exporting:
             x = x.contiguous(memory_format=torch.channels_last)
-            return _OneDnnConv.apply(x, weight, bias, shortcut, self)  # type: ignore[no-any-return]
+            if x.is_cpu or self.relu:  # cuDNN's kernels all end in a ReLU
+                return _OnePass.apply(x, weight, bias, shortcut, self)  # type: ignore[no-any-return]
         y = functional.conv2d(x, weight, bias, self.stride, self.padding)
         y = y if shortcut is None else y.add_(shortcut)
         return y.relu_() if self.relu else y
 
 
-class _OneDnnConv(torch.autograd.Function):
-    """torch has oneDNN's fused kernels for inference only. This gives them a gradient.
+def _on_cpu(x: Tensor, weight: Tensor, bias: Tensor, shortcut: Tensor | None, layer: FusedConv) -> Any:
+    conv = (weight, bias, layer.padding, layer.stride, [1, 1], 1)
+    kernel = torch.ops.mkldnn._convolution_pointwise
+    if shortcut is None:
+        return kernel(x, *conv, "relu" if layer.relu else "none", [], None)
+    return kernel.binary(x, shortcut, *conv, "add", None, "relu" if layer.relu else None, [], None)
 
-    On a CPU the separate passes are bound by memory, and cost almost as much as the convolution.
+
+def _on_gpu(x: Tensor, weight: Tensor, bias: Tensor, shortcut: Tensor | None, layer: FusedConv) -> Any:
+    geometry = (layer.stride, layer.padding, [1, 1], 1)
+    if shortcut is None:
+        return torch.cudnn_convolution_relu(x, weight, bias, *geometry)
+    return torch.cudnn_convolution_add_relu(x, weight, shortcut, 1, bias, *geometry)
+
+
+class _OnePass(torch.autograd.Function):
+    """torch has oneDNN's and cuDNN's fused kernels for inference only. This gives them a gradient.
+
+    The separate passes are bound by memory, and cost almost as much as the convolution.
     """
 
     @staticmethod
     def forward(
         ctx: Any, x: Tensor, weight: Tensor, bias: Tensor, shortcut: Tensor | None, layer: FusedConv
     ) -> Tensor:
-        conv = (weight, bias, layer.padding, layer.stride, [1, 1], 1)
-        kernel = torch.ops.mkldnn._convolution_pointwise
-        if shortcut is None:
-            y = kernel(x, *conv, "relu" if layer.relu else "none", [], None)
-        else:
-            y = kernel.binary(x, shortcut, *conv, "add", None, "relu" if layer.relu else None, [], None)
+        y = (_on_cpu if x.is_cpu else _on_gpu)(x, weight, bias, shortcut, layer)
         ctx.save_for_backward(x, weight, y)
         ctx.layer = layer
         return cast(Tensor, y)

@@ -51,7 +51,7 @@ class Crops:
         self.rows, self.device = RowFile(file), device
 
     def _read(self, rows: Rows) -> Tensor:
-        return torch.from_numpy(self.rows[rows]).to(self.device.place)
+        return self.device.put(torch.from_numpy(self.rows[rows]))
 
     def views(self, rows: Rows, mirror: bool) -> Tensor:
         """The pictures, then if asked their mirror images."""
@@ -71,5 +71,6 @@ class CachedMaps(Crops):
 
     def augmented(self, rows: Rows, params: AugmentParams) -> Tensor:
         """Mirroring is the only change that needs no pixels."""
-        maps = self._read(rows)[torch.arange(len(rows)), torch.randint(2, (len(rows),))]
+        sides = torch.randint(2, (len(rows),))
+        maps = self.device.put(torch.from_numpy(self.rows[rows])[torch.arange(len(rows)), sides])
         return as_input(maps.permute(0, 3, 1, 2), self.device)

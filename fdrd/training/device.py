@@ -4,10 +4,15 @@ import ctypes
 import os
 import platform
 from dataclasses import dataclass
+from functools import cache
 
 import torch
+from torch import Tensor
 
+from fdrd.core.errors import UserError
 from fdrd.core.machine import describe_cpu
+from fdrd.core.progress import say
+from fdrd.core.stage import RANK
 
 
 @dataclass(frozen=True)
@@ -16,26 +21,50 @@ class Device:
     dtype: torch.dtype
 
     @classmethod
+    @cache
     def best(cls) -> "Device":
         _keep_freed_memory()
-        if torch.cuda.is_available():
-            index = int(os.environ.get("LOCAL_RANK", 0)) % torch.cuda.device_count()
-            torch.cuda.set_device(index)
-            torch.backends.cudnn.benchmark = True
-            place, native = torch.device("cuda", index), torch.cuda.is_bf16_supported(False)
+        # torch counts GPUs even under a driver that is too old for it.
+        if gpus := torch.cuda.device_count():
+            place = _working_gpu(int(os.environ.get("LOCAL_RANK", 0)) % gpus)
+            native = torch.cuda.is_bf16_supported(including_emulation=False)
         else:
             has = torch.cpu.get_capabilities()
             place, native = torch.device("cpu"), bool(has.get("avx512_bf16") or has.get("amx_bf16"))
         # Emulated bfloat16 is slower than float32.
-        return cls(place, torch.bfloat16 if native else torch.float32)
+        device = cls(place, torch.bfloat16 if native else torch.float32)
+        if not RANK:
+            say(f"running in {str(device.dtype).removeprefix('torch.')} on {device.describe()}")
+        return device
+
+    @property
+    def is_cuda(self) -> bool:
+        return self.place.type == "cuda"
+
+    def put(self, tensor: Tensor) -> Tensor:
+        """From pinned memory, the copy does not wait for the GPU to finish the step before."""
+        return tensor.pin_memory().to(self.place, non_blocking=True) if self.is_cuda else tensor
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.place.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
 
     def describe(self) -> str:
-        if self.place.type == "cuda":
-            return torch.cuda.get_device_name(self.place)
-        return describe_cpu()
+        return torch.cuda.get_device_name(self.place) if self.is_cuda else describe_cpu()
+
+
+def _working_gpu(index: int) -> torch.device:
+    place = torch.device("cuda", index)
+    try:
+        torch.cuda.set_device(place)
+        torch.ones(1, device=place).add(1).item()  # a card that is too old fails at its first kernel
+    except RuntimeError as problem:
+        raise UserError(
+            f"torch {torch.__version__} cannot use this GPU: {str(problem).splitlines()[0].rstrip('.')}. "
+            "Update the driver, or install the torch that pytorch.org lists for this card and driver. "
+            "To run on the CPU, set CUDA_VISIBLE_DEVICES to nothing."
+        ) from None
+    torch.backends.cudnn.benchmark = True
+    return place
 
 
 def _keep_freed_memory() -> None:

@@ -16,9 +16,8 @@ from fdrd.protocols.folds import Fold, load_folds
 from fdrd.tracking import Tracker
 from fdrd.training import workers
 from fdrd.training.data import TrainingData
-from fdrd.training.loop import Trainer
+from fdrd.training.loop import Log, Trainer
 
-Log = Callable[[dict[str, float], int], None]
 # A method, or one stage of it. It starts from the closed form, or from the weights of its earlier stage.
 Method = Callable[[TrainingData, Fold, dict[str, Any]], Trainer]
 
@@ -32,14 +31,15 @@ class Step:
 
 def training(name: str, method: Method, folder: Path) -> Step:
     def work(stage: Stage, data: TrainingData, fold: Fold, log: Log) -> None:
-        train_and_save(method(data, fold, stage.params), weights_file(folder, fold.name), stage.scratch, log)
+        trainer = method(data, fold, stage.params)
+        train_and_save(trainer, weights_file(folder, fold.name), stage.scratch, log)
 
     return Step(name, partial(weights_file, folder), work)
 
 
 def train_and_save(trainer: Trainer, weights: Path, scratch: Path, log: Log) -> None:
     trainer.fit(checkpoint := trainer.plan.checkpoint(scratch), log)
-    save_trained(weights, trainer.objective, losses=trainer.curves())
+    save_trained(weights, trainer.objective, losses=trainer.curves(), rank1=trainer.scores)
     checkpoint.unlink(missing_ok=True)
 
 

@@ -24,7 +24,7 @@ def extractor_of(networks: dict[str, Network], data: TrainingData, modality: Row
         if not (first := next(iter(tuned.values()), None)):
             return {}
         frozen, _ = first.run_trunk(data.inputs(first).views(rows, mirror), first.cached)
-        given = torch.from_numpy(modality[rows]).repeat(1 + mirror).to(frozen.device)
+        given = data.device.put(torch.from_numpy(modality[rows]).repeat(1 + mirror))
         found = {prefix: network(frozen, lambda _: given) for prefix, network in tuned.items()}
         return by_view({prefix + name: x for prefix in found for name, x in found[prefix].items()}, mirror)
 

@@ -24,10 +24,10 @@ def extract(extractor: Extractor, rows: Rows, device: Device) -> Features:
     """On the CPU, and in half precision, as features are stored."""
     found = []
     # On a CPU, a block's activations should stay in the cache.
-    for block in blocks_of(rows, PART // 2 if device.place.type == "cuda" else 16):
+    for block in blocks_of(rows, PART if device.is_cuda else 16):
         with torch.no_grad(), device.autocast():
-            found.append({name: x.half().cpu() for name, x in extractor(block).items()})
-    return {name: torch.cat([block[name] for block in found]) for name in found[0]}
+            found.append({name: x.half() for name, x in extractor(block).items()})
+    return {name: torch.cat([block[name] for block in found]).cpu() for name in found[0]}
 
 
 class Parts:

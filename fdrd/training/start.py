@@ -1,4 +1,4 @@
-"""The closed form, as weights for a network's head. Training begins where that ends."""
+"""The first weights of a network's head: the closed form, or the backbone's own projection."""
 
 from dataclasses import dataclass
 
@@ -19,8 +19,9 @@ class Start:
     features: Tensor  # (training picture, width)
 
     @classmethod
-    @torch.no_grad()
-    def fit(cls, pooled: Tensor, labels: Tensor, modality: Tensor, projection: Tensor, width: int) -> "Start":
+    def closed_form(
+        cls, pooled: Tensor, labels: Tensor, modality: Tensor, projection: Tensor, width: int
+    ) -> "Start":
         """From the untuned backbone's pooled maps of the training pictures, and its own `projection`."""
         whitening = Whitening.fit(pooled, labels, modality, centre=True, shrinkage=SHRINKAGE)
         assert whitening.matrix is not None
@@ -28,6 +29,15 @@ class Start:
         features = (pooled - whitening.means[modality]) @ reduce
         padding = width - reduce.shape[1]  # if it is wider than the map
         return cls(whitening.means, reduce, expand, functional.pad(features, (0, padding)))
+
+    @classmethod
+    def pretrained(cls, pooled: Tensor, projection: Tensor, width: int) -> "Start":
+        """The projection, standardised as its batch norm would. It knows nothing of people or modalities."""
+        channels, mean = pooled.shape[1], pooled.mean(0)
+        further = torch.randn(max(width - len(projection), 0), channels)
+        reduce = torch.cat([projection[:width], further]).T
+        reduce = reduce / (pooled @ reduce).std(0).clamp(min=1e-6)
+        return cls(mean.expand(2, -1), reduce, torch.linalg.pinv(reduce), (pooled - mean) @ reduce)
 
 
 def _reduction(white: Tensor, whitener: Tensor, projection: Tensor, width: int) -> tuple[Tensor, Tensor]:

@@ -28,6 +28,8 @@ class TrainParams(Params):
     seed: int = Field(ge=0)
     schedule: Schedule
     relative_steps: bool
+    backbone_rate: float = Field(default=1, gt=0)
+    score_every: int = Field(default=0, ge=0)
 
 
 class Task:
@@ -42,15 +44,21 @@ class Task:
         self.rows = fold.training_rows(data.manifest)
         self.labels = torch.from_numpy(fold.training_labels(data.manifest))
         self.modalities = torch.from_numpy(data.manifest.modality[self.rows])
-        self._projection = data.backbone.projection.weight  # first, as opening it draws random numbers
+        self._projection = (
+            data.backbone.projection.weight.detach()
+        )  # first, as opening it draws random numbers
         torch.manual_seed(seed_of(self.train.seed, fold.name))
 
-    def start(self, width: int) -> Start:
-        return Start.fit(self.data.pooled[self.rows], self.labels, self.modalities, self._projection, width)
+    def start(self, width: int, closed_form: bool) -> Start:
+        pooled = self.data.pooled[self.rows]
+        if closed_form:
+            return Start.closed_form(pooled, self.labels, self.modalities, self._projection, width)
+        return Start.pretrained(pooled, self._projection, width)
 
     def plan(self, name: str, epochs: int, lr: float) -> Plan:
-        steps = math.ceil(len(self.rows) / (2 * self.train.batch))
-        return Plan(f"{name} {self.fold.name}", self.train.seed, epochs, steps, lr, self.train.schedule)
+        train, name = self.train, f"{name} {self.fold.name}"
+        steps = math.ceil(len(self.rows) / (2 * train.batch))
+        return Plan(name, train.seed, epochs, steps, lr, train.schedule, score_every=train.score_every)
 
     def samples(self, plan: Plan, step: int) -> Tensor:
         """`train.batch` of the first modality, then as many of the second."""
@@ -64,7 +72,7 @@ class Task:
         """Over a cached trunk, no method gets more than mirroring."""
         rows = self.rows[samples.numpy()]
         inputs = self.data.inputs(network).augmented(rows, self.augment)
-        batch = Batch(inputs, samples.to(inputs.device), inputs, progress)
+        batch = Batch(inputs, self.data.device.put(samples), inputs, progress)
         if with_pixels and network.cached:
             return replace(batch, pixels=self.data.crops.augmented(rows, self.augment))
         return batch

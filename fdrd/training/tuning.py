@@ -14,7 +14,8 @@ from fdrd.model.network import Network
 from fdrd.model.whitening import group_means
 from fdrd.networks.backbone import pool
 from fdrd.training.batches import Batch
-from fdrd.training.loop import Objective, Plan, Trainer
+from fdrd.training.learning_curve import rank1_now
+from fdrd.training.loop import Figures, Objective, Plan, Trainer
 from fdrd.training.task import Task
 
 Terms = dict[str, Tensor]
@@ -41,13 +42,15 @@ class Tuning(Objective):
     centres: Tensor  # (person, width)
     # The layers that start from pretrained or closed-form weights, and so take small steps.
     warm_started: tuple[str, ...] = ("network.body", "classifier", "network.head.reduce")
+    backbone_copies: tuple[str, ...] = ("network.body",)  # the layers that train.backbone_rate slows
     needs_pixels = False  # in `Batch.pixels`, even when the trunk is cached
 
     def __init__(self, network: Network, task: Task, cosine: bool) -> None:
         """The classifier, and distances with it, work on the unit sphere if `cosine`."""
         super().__init__()
         width, people = network.params.width, int(task.labels.max()) + 1
-        self.network, self.task, self.cosine, self.start = network, task, cosine, task.start(width)
+        self.network, self.task, self.cosine = network, task, cosine
+        self.start = task.start(width, network.params.closed_form_start)
         self.classifier = nn.Linear(width, people, bias=not cosine)
         mask = torch.full((2, people), not task.within_modality)
         mask[task.modalities, task.labels] = True
@@ -57,11 +60,11 @@ class Tuning(Objective):
         for name, value in given.items():
             self.register_buffer(name, value, persistent=False)
         self.register_buffer("centres", torch.zeros(people, width))
-        if network.params.closed_form_start:
-            self._start_from_closed_form()
+        if network.trains:
+            self._start_head()
 
     @torch.no_grad()
-    def _start_from_closed_form(self) -> None:
+    def _start_head(self) -> None:
         head, start, middle = self.network.head, self.start, self.start.means.mean(0)
         head.reduce.weight.copy_(start.reduce.T[..., None, None])
         head.reduce.bias.copy_(-middle @ start.reduce)  # type: ignore[union-attr]
@@ -94,6 +97,9 @@ class Tuning(Objective):
         frozen, _ = self.network.run_trunk(batch.inputs, self.network.cached)
         return frozen, self.network.last_map(frozen, self.network.middle_map(frozen), modality)
 
+    def rank1(self) -> Figures:
+        return rank1_now(self.network, self.task.data, self.task.fold)
+
     def trainer(self, plan: Plan) -> Trainer:
         return Trainer(self, lambda step, _: self.batch(plan, step), plan, self.task.data.device)
 
@@ -107,10 +113,12 @@ class Tuning(Objective):
 
     def rate_factor(self, name: str, parameter: Tensor) -> float:
         """Relative steps make one rate right for every tensor, whatever the scale of its weights."""
-        if not self.task.train.relative_steps:
-            return 1.0
+        train = self.task.train
+        share = train.backbone_rate if name.startswith(self.backbone_copies) else 1.0
+        if not train.relative_steps:
+            return share
         size = max(float(parameter.detach().square().mean().sqrt()), 1e-3)
-        return size if name.startswith(self.warm_started) else max(size, 0.1)
+        return share * (size if name.startswith(self.warm_started) else max(size, 0.1))
 
     def unit_if_cosine(self, identity: Tensor) -> Tensor:
         return functional.normalize(identity) if self.cosine else identity
@@ -130,5 +138,5 @@ class Tuning(Objective):
         """Half the mean squared distance to each person's centre. The centres then move."""
         features = self.unit_if_cosine(identity)
         loss = squared_distance(features, self.centres[labels]) / 2
-        self.centres = moved_centres(self.centres, features, labels)
+        self.centres.copy_(moved_centres(self.centres, features, labels))
         return loss

@@ -18,7 +18,8 @@ def together() -> Iterator[None]:
     """Workers enter this block at once, and leave it at once."""
     if WORKERS > 1:
         # One worker may wait for another's last round. A dead one closes its socket, which fails at once.
-        backend = "cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo"
+        # NCCL refuses two workers on one GPU.
+        backend = "cpu:gloo,cuda:nccl" if torch.cuda.device_count() >= WORKERS else "gloo"
         distributed.init_process_group(backend, timeout=timedelta(days=30))
     wait_for_all()
     yield

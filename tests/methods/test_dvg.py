@@ -191,7 +191,7 @@ def test_the_frechet_distance_is_the_textbooks():
 def test_a_width_of_0_keeps_every_channel(paired):
     data, fold, params = paired
     network = data.network(Network, NetworkParams(frozen=0, fold_norm=True, closed_form_start=True, width=0))
-    closed = Task(data, fold, params).start(network.params.width)
+    closed = Task(data, fold, params).start(network.params.width, closed_form=True)
     channels = network.map_shape[0]
     assert network.head.reduce.out_channels == channels
     assert torch.linalg.matrix_rank(closed.reduce) == channels

@@ -42,6 +42,7 @@ def test_the_fused_network_computes_facenets_embedding_and_gradient(facenet, tmp
         assert (a * scale - b).norm() < 0.03 * b.norm()
 
 
+@pytest.mark.gpu
 def test_the_best_precision_keeps_real_features(shared, real_faces):
     from fdrd.alignment.faces import resize
     from fdrd.alignment.images import read_picture

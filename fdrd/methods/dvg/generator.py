@@ -28,6 +28,9 @@ class Generation(Objective):
         self.params, self.recogniser = params, recogniser
         self.autoencoder, self.discriminator = DualAutoencoder(params), discriminator(params.width)
 
+    def kind_of_step(self, batch: Batch) -> bool:
+        return batch.progress < self.params.warm_up
+
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         pairs, weights, judged = batch.inputs, self.params.weights, self.params.judged
         mean, log_variance = self.autoencoder.encode(pairs)
@@ -87,11 +90,11 @@ def generator_trainer(
     def batch(step: int, shard: int) -> Batch:
         chosen = firsts[take(len(firsts), step * params.batch, params.batch, seed_of(seed, plan.name))]
         samples = np.column_stack([chosen, partners(chosen)])
-        pixels = torch.from_numpy(data.crops.rows[rows[samples.ravel()]]).to(device.place)
+        pixels = device.put(torch.from_numpy(data.crops.rows[rows[samples.ravel()]]))
         pairs = shrunk(pixels, params.size).reshape(len(samples), 6, params.size, params.size)
         return Batch(
             pairs.contiguous(memory_format=torch.channels_last),
-            torch.from_numpy(samples).to(device.place),
+            device.put(torch.from_numpy(samples)),
             progress=step / params.steps,
         )
 

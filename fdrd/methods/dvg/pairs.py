@@ -21,7 +21,8 @@ from fdrd.protocols.folds import Fold
 from fdrd.training.batches import seed_of
 from fdrd.training.data import TrainingData
 from fdrd.training.device import Device
-from fdrd.training.driver import Log, Step
+from fdrd.training.driver import Step
+from fdrd.training.loop import Log
 
 JPEG = [cv2.IMWRITE_JPEG_QUALITY, 95]
 
@@ -34,7 +35,7 @@ class SampleParams(Params):
 
 def write_pairs(folder: Path, decoder: Decoder, count: int, seed: int, device: Device) -> None:
     decoder.to(device.place).to(device.dtype).to(memory_format=torch.channels_last)
-    random, size = torch.Generator().manual_seed(seed), 512 if device.place.type == "cuda" else 16
+    random, size = torch.Generator().manual_seed(seed), 512 if device.is_cuda else 16
 
     def encoded() -> Iterator[bytes]:
         with progress("sample", count, "pairs") as bar:

@@ -27,6 +27,8 @@ class Decomposition(Reduction):
                 nn.PReLU(params.width),
             )
             nn.init.constant_(last_norm.weight, QUIET if self.shortcut else 1)
+            if not self.shortcut:
+                _start_as_identity(self.separator)
             self.spatial = nn.Parameter(torch.ones(2, 1, *shape[1:]))  # w_c and w_v
 
     def identity(self, reduced: Tensor, modality: Tensor, offsets: Tensor) -> Tensor:
@@ -40,6 +42,17 @@ class Decomposition(Reduction):
         reduced = reduced.float()
         identity = self.identity(reduced, modality, offsets)
         return identity, reduced - identity
+
+
+@torch.no_grad()
+def _start_as_identity(layers: nn.Sequential) -> None:
+    """As far as their widths allow. Random ones would scramble the pretrained features."""
+    for layer in layers:
+        if isinstance(layer, nn.Conv2d):
+            nn.init.dirac_(layer.weight)
+            layer.bias.zero_()  # type: ignore[union-attr]
+        elif isinstance(layer, nn.PReLU):
+            layer.weight.fill_(1)
 
 
 class DecomposingNetwork(Network):

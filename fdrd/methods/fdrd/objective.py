@@ -12,6 +12,7 @@ from fdrd.losses.identity import hardest_triplet, squared_distance
 from fdrd.methods.fdrd.modules import DecomposingNetwork, Fusion, ModalityCvae
 from fdrd.methods.fdrd.params import LossParams, ModelParams
 from fdrd.networks.backbone import pool
+from fdrd.training.batches import Batch
 from fdrd.training.task import Task
 from fdrd.training.tuning import ForwardPass, Terms, Tuning
 
@@ -43,6 +44,9 @@ class Fdrd(Tuning):
         self.cvae.decoder.weight.mul_(0.05)[:, -2:] = self.network.head.offsets.T.repeat_interleave(places, 0)
         self.cvae.decoder.bias.zero_()
 
+    def kind_of_step(self, batch: Batch) -> bool:
+        return self.swap
+
     def terms(self, seen: ForwardPass) -> Terms:
         model, labels, modality, maps = self.model, seen.labels, seen.modality, seen.maps
         identity_maps, modality_maps = seen.identity_maps, seen.reduced.float() - seen.identity_maps
@@ -53,7 +57,7 @@ class Fdrd(Tuning):
             if model.cvae:  # Eqs. 9 and 10
                 drawn, mean, log_variance = self.cvae(modality_maps, modality)
                 terms["cvae_error"] = functional.mse_loss(drawn, modality_maps.detach())
-                terms["cvae_kl"] = kl_to_standard_normal(mean, log_variance)
+                terms["cvae_kl"] = self._per_element(kl_to_standard_normal(mean, log_variance), mean)
                 modality_maps = drawn
             restored = self.fusion(identity_maps + self.mix * modality_maps)  # Eq. 11
             # Eq. 1 adds the two modalities' means.
@@ -74,7 +78,7 @@ class Fdrd(Tuning):
         count = len(labels) if loss.centre_reduction == "sum" else 1
         terms = {
             "identity": self._classify(identity, labels, modality),
-            "centre": count * self.centre_loss(identity, labels),
+            "centre": count * self._per_element(self.centre_loss(identity, labels), identity),
         }
         if loss.weights.adversary:
             terms["adversary"] = binary_loss(self.adversary(reverse_gradient(identity)), modality)
@@ -90,10 +94,14 @@ class Fdrd(Tuning):
         first = self.unit_if_cosine(seen.identity).repeat(2, 1)
         again = pool(identity_maps)
         return {
-            "consistency_distance": 4 * squared_distance(self.unit_if_cosine(again), first),
+            "consistency_distance": 4
+            * self._per_element(squared_distance(self.unit_if_cosine(again), first), first),
             "consistency_identity": 4 * self._classify(again, labels.repeat(2), modality.repeat(2)),
             "consistency_modality": 4 * binary_loss(self.modality_classifier(pool(modality_maps)), into),
         }
+
+    def _per_element(self, summed: Tensor, vectors: Tensor) -> Tensor:
+        return summed / vectors.shape[1] if self.loss.element_means else summed
 
     def _classify(self, identity: Tensor, labels: Tensor, modality: Tensor) -> Tensor:
         return self.classify(identity, labels, modality, self.loss.scale, self.loss.margin)

@@ -39,6 +39,7 @@ class LossParams(Params):
     margin: float = Field(ge=0, lt=1)
     within_modality: bool
     centre_reduction: Literal["mean", "sum"]
+    element_means: bool = False
     weights: LossWeights
 
 

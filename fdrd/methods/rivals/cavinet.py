@@ -35,6 +35,7 @@ class CaviNet(Rival):
     network_type = Towers
     network: Towers
     warm_started = (*Rival.warm_started, "network.other_body", "private")
+    backbone_copies = (*Rival.backbone_copies, "network.other_body")
 
     def build(self) -> None:
         people = self.classifier.out_features

@@ -20,6 +20,7 @@ class MultiTask(Rival):
 
     settings: Settings
     warm_started = (*Rival.warm_started, "branches", "heads")
+    backbone_copies = (*Rival.backbone_copies, "branches.0.0", "branches.1.0")
     unit_centres: Tensor  # (task, person, width)
 
     def build(self) -> None:
