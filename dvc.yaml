@@ -131,7 +131,6 @@ stages:
     outs:
       - data/pictures: {persist: true}
       - data/labels: {persist: true}
-    metrics:
       - metrics/data.json: {cache: false}
 
   detector:
@@ -224,7 +223,6 @@ stages:
     outs:
       - data/crops: {persist: true}
       - data/faces: {persist: true}
-    metrics:
       - metrics/align.json: {cache: false}
 
   split:
@@ -296,7 +294,6 @@ stages:
       - fdrd/training/workers.py
     outs:
       - models/backbone.safetensors
-    metrics:
       - metrics/pretrain.json: {cache: false}
 
   untuned:
@@ -915,7 +912,6 @@ stages:
         - fdrd/training/workers.py
       outs:
         - data/views: {persist: true}
-      metrics:
         - metrics/generator.json: {cache: false}
 
   dvg_final:
@@ -1165,8 +1161,9 @@ stages:
       - data/scores.json
       - data/scored/matches.json
       - metrics/cmc.csv: {cache: false}
-    metrics:
       - metrics/summary.json: {cache: false}
+    metrics:  # only these few, so that `dvc metrics diff` and `dvc exp show` fit on a screen
+      - metrics/headline.json: {cache: false}
 
   compare:
     foreach: ${compare.methods}
@@ -1225,7 +1222,6 @@ stages:
         - stages/rival_train.py
       outs:
         - data/scored/row-${item}.json
-      metrics:
         - metrics/rows/${item}.json: {cache: false}
 
   variant:
@@ -1312,7 +1308,6 @@ stages:
         - stages/untuned.py
       outs:
         - data/scored/row-${item}.json
-      metrics:
         - metrics/rows/${item}.json: {cache: false}
 
   external:
@@ -1348,7 +1343,6 @@ stages:
         - fdrd/protocols/folds.py
       outs:
         - data/scored/row-${item}.json
-      metrics:
         - metrics/rows/${item}.json: {cache: false}
 
   report:
@@ -1455,7 +1449,6 @@ stages:
       - fdrd/training/workers.py
     outs:
       - models/final: {persist: true}
-    metrics:
       - metrics/final.json: {cache: false}
 
   ready:

@@ -37,6 +37,9 @@ class Run:
         ]
         self.client.log_batch(self.id, metrics)
 
+    def log_params(self, params: dict[str, Any]) -> None:
+        self.client.log_batch(self.id, params=[Param(key, str(x)) for key, x in flatten(params).items()])
+
     def attach(self, file: Path) -> None:
         self.client.log_artifact(self.id, str(file))
 
@@ -140,18 +143,18 @@ class Tracker:
             else:
                 tags = tags | {ATTEMPT: attempt, "stage": self._row or self._name, "dataset": self._dataset}
                 tags |= {"mlflow.source.git.commit": self._commit, "hardware": self._stage.hardware}
+                if experiment := os.environ.get("DVC_EXP_NAME"):
+                    tags["dvc.experiment"] = experiment
                 run = self._client.create_run(self._store.experiment, tags=tags, run_name=name).info.run_id
-            self._log_params(run, flatten(self._stage.params))
+            opened = Run(self._client, run)
+            opened.log_params(self._stage.params)
             try:
-                yield Run(self._client, run)
+                yield opened
             except BaseException as error:
                 with suppress(MlflowException):  # on a full disk, the next stage closes the run
                     self._client.set_terminated(run, "FAILED" if isinstance(error, Exception) else "KILLED")
                 raise
             self._client.set_terminated(run)
-
-    def _log_params(self, run: str, params: dict[str, Any]) -> None:
-        self._client.log_batch(run, params=[Param(key, str(value)) for key, value in params.items()])
 
 
 @contextmanager

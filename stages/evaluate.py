@@ -7,6 +7,7 @@ from safetensors.torch import load_file
 
 from fdrd.core import layout
 from fdrd.core.files import write_json
+from fdrd.core.graph import upstream
 from fdrd.core.manifest import Manifest
 from fdrd.core.params import flatten
 from fdrd.core.progress import progress, say
@@ -18,6 +19,8 @@ from fdrd.model.features import merged, untuned_features
 from fdrd.model.scoring import Scorer
 from fdrd.protocols.folds import tested_folds
 from fdrd.tracking import Tracker
+
+HEADLINE = ("rank1", "rank1_std", "vr_at_far_01")
 
 
 def evaluate(stage: Stage) -> None:
@@ -40,6 +43,8 @@ def evaluate(stage: Stage) -> None:
     scores = record["rounds"]  # round -> row -> direction -> figure
     summary = {"dataset": manifest.dataset, **summarise_rows(scores, directions)}
     write_json(stage.out(layout.SUMMARY), summary)
+    headline = {way: {figure: summary[way][figure] for figure in HEADLINE} for way in directions}
+    write_json(stage.out(layout.METRICS / "headline.json"), headline)
     write_json(stage.out(layout.SCORED / "matches.json"), matches)
     cmc_table(scores, directions).assign(dataset=manifest.dataset).to_csv(
         stage.out(layout.METRICS / "cmc.csv"), index=False, lineterminator="\n"
@@ -67,6 +72,8 @@ def track(stage: Stage, summary: dict[str, Any], scores: dict[str, dict[str, Fol
     with tracker.parent() as parent:
         assert parent
         parent.log(numbers(summary))
+        for earlier in upstream(stage.name):  # so that any param can be plotted against Rank-1
+            parent.log_params(earlier.params)
         for name, rows in scores.items():
             with tracker.child(name) as child:
                 child.log(numbers({way: {f: x[f] for f in FIGURES} for way, x in rows["model"].items()}))

@@ -92,13 +92,18 @@ def save(
 @app.command()
 def tables(
     results: Annotated[list[Path] | None, typer.Argument(help="Saved results, the reference first.")] = None,
+    figure: Annotated[str, typer.Option(help="Such as vr_at_far_01.")] = "rank1",
+    latex: Annotated[bool, typer.Option("--latex", help="For booktabs, in place of Markdown.")] = False,
 ) -> None:
     """Print a table of saved results. With none, rewrite the tables marked in README.md and docs/."""
     from fdrd.reporting.tables import marked_table, outdated, results_table, rewrite
 
     if results:
-        print(results_table(results).markdown(), end="")
+        table = results_table(results, figure)
+        print(table.latex() if latex else table.markdown(), end="")
         return
+    if latex or figure != "rank1":
+        raise UserError("--latex and --figure need the results to print. Name their files.")
     pages = rewrite(outdated(Path(), "results", marked_table))
     print("\n".join(printable(str(page)) for page in pages) or "no page changed")
 

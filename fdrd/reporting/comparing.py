@@ -13,6 +13,17 @@ from fdrd.evaluation.statistics import paired_difference, paired_rounds
 from fdrd.reporting.formats import Table
 from fdrd.reporting.published import published, title
 
+FIGURE_NAMES = {
+    "rank1": "Rank-1",
+    "rank5": "Rank-5",
+    "rank10": "Rank-10",
+    "map": "mAP",
+    "auc": "AUC",
+    "vr_at_far_1": "VR at FAR 1%",
+    "vr_at_far_01": "VR at FAR 0.1%",
+    "vr_at_far_001": "VR at FAR 0.01%",
+}
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -86,16 +97,28 @@ def arrow(way: str) -> str:
     return way.replace("_to_", " → ")
 
 
+def best_rows(column: list[Scores | None], way: str, figure: str) -> list[int]:
+    """The places of the highest mean, to the decimal that is printed."""
+    means = {n: round(float(np.mean(x.values(way, figure))), 1) for n, x in enumerate(column) if x}
+    return [n for n, mean in means.items() if mean == max(means.values())]
+
+
 def comparison(rows: dict[str, Scores], reference: Scores, dataset: str = "", figure: str = "rank1") -> Table:
     """Each row's figure and its difference from `reference`, and the paper's if it has that `dataset`."""
     ways = reference.directions
-    header = ["", "rounds", *map(reference.heading, ways), *(f"difference, {arrow(way)}" for way in ways)]
     body = [
         [title(name), str(len(row.rounds)), *(row.text(way, figure) for way in ways)]
         + ["" if row is reference else _difference(row, reference, way, figure) for way in ways]
         for name, row in rows.items()
     ]
-    printed = [published(name, dataset) for name in rows]
-    if any(printed):
-        return Table([*header, "as published"], [[*cells, x] for cells, x in zip(body, printed, strict=True)])
-    return Table(header, body)
+    header = [f"{FIGURE_NAMES[figure]}, %", "rounds", *map(reference.heading, ways)]
+    header += [f"difference, {arrow(way)}" for way in ways]
+    if any(printed := [published(name, dataset) for name in rows]):
+        header, body = (
+            [*header, "as published"],
+            [[*cells, x] for cells, x in zip(body, printed, strict=True)],
+        )
+    best = (
+        (n, 2 + place) for place, way in enumerate(ways) for n in best_rows([*rows.values()], way, figure)
+    )
+    return Table(header, body, frozenset(best))

@@ -1,24 +1,54 @@
 """Tables of a project's saved results, and their places in its README and docs."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
 from fdrd.core import layout
 from fdrd.core.errors import UserError
-from fdrd.core.files import write_bytes
-from fdrd.reporting.comparing import Scores, baselines_of, comparison
+from fdrd.core.files import read_json, write_bytes
+from fdrd.evaluation.rounds import NOT_MEASURED
+from fdrd.reporting.comparing import FIGURE_NAMES, Scores, arrow, baselines_of, best_rows, comparison
 from fdrd.reporting.formats import Table
+from fdrd.reporting.published import title
 
 
-def results_table(files: list[Path]) -> Table:
-    """Each result beside the first, then the first one's baselines."""
-    rows = {file.stem: Scores.of_result(file) for file in files}
-    first, *others = rows.values()
-    if len(rows) < len(files) or any(not set(first.directions) <= set(x.directions) for x in others):
-        raise UserError("the results in one table need different names, and the same modalities.")
-    baselines = {label: Scores.of_result(files[0], row) for row, label in baselines_of(first.beside).items()}
-    return comparison(rows | baselines, first)
+def results_table(files: list[Path], figure: str = "rank1") -> Table:
+    if figure not in FIGURE_NAMES:
+        raise UserError(f"there is no figure {figure!r}. Choose from: {', '.join(FIGURE_NAMES)}.")
+    datasets: dict[str, dict[str, Scores]] = defaultdict(dict)
+    baselines: dict[str, dict[str, Scores]] = {}  # each data set's are those of its first result
+    for file in files:
+        scores, dataset = Scores.of_result(file), read_json(file).get("dataset", "")
+        first = next(iter(datasets[dataset].values()), scores)
+        if file.stem in datasets[dataset] or not set(first.directions) <= set(scores.directions):
+            raise UserError("the results of one data set need different names, and the same modalities.")
+        datasets[dataset][file.stem] = scores
+        if dataset not in baselines:
+            baselines[dataset] = {
+                x: Scores.of_result(file, row) for row, x in baselines_of(scores.beside).items()
+            }
+    if len(datasets) == 1:
+        return comparison(datasets[dataset] | baselines[dataset], first, figure=figure)
+    names = [name for kind in (datasets, baselines) for rows in kind.values() for name in rows]
+    joined = {dataset: rows | baselines[dataset] for dataset, rows in datasets.items()}
+    return _across_datasets(list(dict.fromkeys(names)), joined, figure)
+
+
+def _across_datasets(names: list[str], datasets: dict[str, dict[str, Scores]], figure: str) -> Table:
+    """The paper's layout: a row for each method, and for each data set a column for each direction."""
+    header, columns, best = [f"{FIGURE_NAMES[figure]}, %"], [list(map(title, names))], set()
+    for rows in datasets.values():
+        column, ways = [rows.get(name) for name in names], next(iter(rows.values())).directions
+        for way in ways:
+            best |= {(n, len(header)) for n in best_rows(column, way, figure)}
+            header.append(arrow(way))
+            columns.append([x.text(way, figure) if x else NOT_MEASURED for x in column])
+        if len(ways) == 1:  # some protocols go one way only
+            header.append("")
+            columns.append([""] * len(names))
+    return Table(header, list(map(list, zip(*columns, strict=True))), frozenset(best), tuple(datasets))
 
 
 def marked_table(names: str) -> str:

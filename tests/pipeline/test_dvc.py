@@ -1,6 +1,6 @@
 """The commands in the README, with the real dvc and mlflow."""
 
-import json
+import csv
 import os
 import re
 import signal
@@ -41,10 +41,18 @@ def test_a_new_lambda_reruns_stage_2_onwards_and_shows_in_diffs_and_plots(projec
         "final",
         "bundle",
     }
-    changed = json.loads(project.run("dvc", "metrics", "diff", "--json").stdout)["metrics/summary.json"]
-    assert changed
-    assert not any(key.startswith(("untuned", "closed_form")) for key in changed)
-    assert "half" in project.run("dvc", "exp", "show", "--csv").stdout
+    assert 2 < len(project.run("dvc", "metrics", "diff").stdout.strip().splitlines()) <= 7
+    shown = project.run("dvc", "exp", "show", "--only-changed", "--drop", "data/|models/", "--csv").stdout
+    (experiment,) = (x for x in csv.DictReader(shown.splitlines()) if x["Experiment"] == "half")
+    assert experiment["stage2.lambda"] == "0.5"
+    assert len(experiment) <= 12
+    (run,) = (
+        x
+        for x in project.runs("evaluate")[1]
+        if x.data.tags.get("dvc.experiment") == "half" and "model.width" in x.data.params
+    )
+    assert run.data.params["stage2.lambda"] == "0.5"
+    assert run.data.metrics[f"{WAYS[0]}/rank1"] == project.json("metrics/headline.json")[WAYS[0]]["rank1"]
     project.run("dvc", "plots", "show")
     assert "model_to_photos" in (project.root / "dvc_plots/index.html").read_text()
 

@@ -26,7 +26,7 @@ def test_rounds_run_in_parts_merge_into_the_result_of_one_run(project, tmp_path)
     (project.root / "README.md").write_text("Mine\n<!-- results: demo/whole -->\n<!-- /results -->\nEnd\n")
     project.run("fdrd", "tables")
     table = project.run("fdrd", "tables", "metrics/results/demo/whole.json").stdout
-    assert f"| whole | 2 | {np.mean(figures['rank1_rounds']):.1f} ±" in table
+    assert f"| whole | 2 | {np.mean(figures['rank1_rounds']):.1f} ±" in table.replace("**", "")
     assert "| untuned gradients | 2 |" in table
     assert f"-->\n{table}<!-- /results -->\nEnd" in (project.root / "README.md").read_text()
 
