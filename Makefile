@@ -2,7 +2,7 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 READY := .venv/ready
 
-.PHONY: setup repro test test-oldest lint bench bench-scale
+.PHONY: setup repro test test-oldest lint bench bench-scale gpu
 
 setup: $(READY)
 
@@ -31,6 +31,11 @@ lint: $(READY)
 
 bench: $(READY)
 	.venv/bin/python -m benchmarks.run
+
+gpu: $(READY)
+	.venv/bin/python -c 'import torch; torch.cuda.init()'
+	.venv/bin/pytest -m gpu
+	.venv/bin/python -m benchmarks.run train train_limit embed dvg_train dvg_sample
 
 bench-scale: $(READY)
 	.venv/bin/python -m benchmarks.scale

@@ -77,6 +77,8 @@ stages:
       - fdrd/methods/dvg/pairs.py
       - fdrd/methods/dvg/params.py
       - fdrd/methods/dvg/recogniser.py
+      - fdrd/methods/fdrd/at_last_map.py
+      - fdrd/methods/fdrd/by_style.py
       - fdrd/methods/fdrd/modules.py
       - fdrd/methods/fdrd/objective.py
       - fdrd/methods/fdrd/params.py
@@ -417,6 +419,8 @@ stages:
         - fdrd/evaluation/matching.py
         - fdrd/evaluation/vectors.py
         - fdrd/losses
+        - fdrd/methods/fdrd/at_last_map.py
+        - fdrd/methods/fdrd/by_style.py
         - fdrd/methods/fdrd/modules.py
         - fdrd/methods/fdrd/objective.py
         - fdrd/methods/fdrd/params.py
@@ -475,6 +479,8 @@ stages:
         - fdrd/evaluation/matching.py
         - fdrd/evaluation/vectors.py
         - fdrd/losses
+        - fdrd/methods/fdrd/at_last_map.py
+        - fdrd/methods/fdrd/by_style.py
         - fdrd/methods/fdrd/modules.py
         - fdrd/methods/fdrd/objective.py
         - fdrd/methods/fdrd/params.py
@@ -553,9 +559,9 @@ stages:
   views:
     foreach: ${method.fdrd}
     do:
-      desc: The first round's loss curves, and features for the report's t-SNE views.
+      desc: Learning curves, and the first round's losses, decomposition and features for t-SNE.
       cmd: python -m stages.views
-      params: [trunk, model, loss, augment, train, stage1.lambda]
+      params: [trunk, model, loss, augment, train, stage1, stage2]
       deps:
         - data/labels
         - data/crops
@@ -577,10 +583,7 @@ stages:
         - fdrd/evaluation/matching.py
         - fdrd/evaluation/vectors.py
         - fdrd/losses
-        - fdrd/methods/fdrd/inspection.py
-        - fdrd/methods/fdrd/modules.py
-        - fdrd/methods/fdrd/objective.py
-        - fdrd/methods/fdrd/params.py
+        - fdrd/methods/fdrd
         - fdrd/model/network.py
         - fdrd/model/network_files.py
         - fdrd/model/whitening.py
@@ -596,6 +599,7 @@ stages:
         - fdrd/training/batches.py
         - fdrd/training/data.py
         - fdrd/training/device.py
+        - fdrd/training/driver.py
         - fdrd/training/embedding.py
         - fdrd/training/learning_curve.py
         - fdrd/training/loop.py
@@ -607,6 +611,7 @@ stages:
         - fdrd/training/workers.py
       outs:
         - data/views: {persist: true}
+        - metrics/training.json: {cache: false}
 
   final:
     foreach: ${method.fdrd}
@@ -633,6 +638,8 @@ stages:
         - fdrd/evaluation/matching.py
         - fdrd/evaluation/vectors.py
         - fdrd/losses
+        - fdrd/methods/fdrd/at_last_map.py
+        - fdrd/methods/fdrd/by_style.py
         - fdrd/methods/fdrd/modules.py
         - fdrd/methods/fdrd/objective.py
         - fdrd/methods/fdrd/params.py
@@ -1282,6 +1289,8 @@ stages:
         - fdrd/methods/dvg/pairs.py
         - fdrd/methods/dvg/params.py
         - fdrd/methods/dvg/recogniser.py
+        - fdrd/methods/fdrd/at_last_map.py
+        - fdrd/methods/fdrd/by_style.py
         - fdrd/methods/fdrd/modules.py
         - fdrd/methods/fdrd/objective.py
         - fdrd/methods/fdrd/params.py
@@ -1365,14 +1374,18 @@ stages:
       - fdrd/core/files.py
       - fdrd/core/manifest.py
       - fdrd/core/params.py
+      - fdrd/evaluation/matching.py
       - fdrd/evaluation/metrics.py
+      - fdrd/evaluation/rounds.py
       - fdrd/evaluation/statistics.py
       - fdrd/evaluation/vectors.py
+      - fdrd/protocols/folds.py
       - fdrd/reporting/charts.py
       - fdrd/reporting/comparing.py
       - fdrd/reporting/formats.py
       - fdrd/reporting/published.py
       - fdrd/reporting/report.py
+      - fdrd/reporting/training.py
       - fdrd/reporting/tsne.py
     outs:
       - data/report: {persist: true}

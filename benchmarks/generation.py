@@ -8,14 +8,14 @@ import torch
 from torch import nn
 from torchvision.utils import save_image
 
-from benchmarks.networks import PLACE, rate
+from benchmarks.measure import median_seconds
+from benchmarks.networks import PLACE, rate, usual_training
 from fdrd.core.params import assigned, read_params
 from fdrd.methods.dvg.autoencoder import Decoder, Doubling, InstanceNorm
 from fdrd.methods.dvg.generator import generator_trainer
 from fdrd.methods.dvg.pairs import write_pairs
 from fdrd.methods.dvg.params import GeneratorParams
 from fdrd.protocols.drawn import SplitParams, drawn_rounds
-from fdrd.training.batches import Batch
 from fdrd.training.data import TrainingData
 from fdrd.training.device import Device
 from fdrd.training.loop import Trainer
@@ -30,7 +30,7 @@ def _trainer(device: Device, fused: bool) -> Trainer:
 
 
 def _as_usual(module: nn.Module) -> None:
-    """torch's default memory layout, its own instance norm, and upsampling before a convolution."""
+    """torch's own instance norm, and upsampling before a convolution."""
     for holder in list(module.modules()):
         for name, layer in list(holder.named_children()):
             if isinstance(layer, InstanceNorm):
@@ -38,49 +38,37 @@ def _as_usual(module: nn.Module) -> None:
             elif isinstance(layer, Doubling):
                 plain = nn.Conv2d(layer.in_channels, layer.out_channels, 3, padding=1, bias=False)
                 setattr(holder, name, nn.Sequential(nn.Upsample(scale_factor=2), plain))
-            elif isinstance(layer, nn.Conv2d) and (layer.in_channels in (3, 6) or name == "first"):
-                layer.register_forward_pre_hook(lambda _, inputs: inputs[0].contiguous())
-    module.to(PLACE).to(memory_format=torch.contiguous_format)
+    module.to(PLACE).to(memory_format=torch.channels_last)
 
 
 def train() -> float:
     trainer, steps = _trainer(Device.best(), fused=True), itertools.count()
-    return rate(len(trainer.batch(0, 0).inputs), lambda: trainer.step(next(steps)), 1, 3)
+    return rate(len(trainer.batch(0, 0).inputs), lambda: trainer.step(next(steps)), 3, 5)
 
 
 def train_baseline() -> float:
     """The same model and losses, on one batch that is already in memory."""
-    trainer = _trainer(Device(PLACE, torch.float32), fused=False)
-    _as_usual(method := trainer.objective)
-    drawn, optimiser = trainer.batch(0, 0), torch.optim.Adam(method.parameters(), 2e-4)
-
-    def step() -> None:
-        loss = torch.stack(
-            list(method.losses(Batch(drawn.inputs.contiguous(), drawn.samples)).values())
-        ).sum()
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        loss.item()
-
-    return rate(len(drawn.inputs), step, 1, 2)
+    trainer = _trainer(Device.best(), fused=False)
+    _as_usual(trainer.objective)
+    drawn = trainer.batch(0, 0)
+    return usual_training(trainer.objective, lambda: drawn, len(drawn.inputs))
 
 
 def sample() -> float:
     decoder, device = Decoder(GeneratorParams.parse(read_params())), Device.best()
     with tempfile.TemporaryDirectory() as folder:
-        return rate(SAMPLED, lambda: write_pairs(Path(folder), decoder, SAMPLED, 0, device), 1, 3)
+        return SAMPLED / median_seconds(lambda: write_pairs(Path(folder), decoder, SAMPLED, 0, device), 1, 3)
 
 
 @torch.no_grad()
 def sample_baseline() -> float:
     """Each picture goes to a JPEG file of its own."""
     _as_usual(decoder := Decoder(GeneratorParams.parse(read_params())))
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, Device.best().autocast():
 
         def work() -> None:
             for noise in torch.randn(SAMPLED, decoder.latent, device=PLACE).split(32):
                 for number, picture in enumerate(itertools.chain(*decoder.from_noise(noise).chunk(2, 1))):
                     save_image(picture, f"{folder}/{number}.jpg")
 
-        return rate(SAMPLED, work, 1, 2)
+        return SAMPLED / median_seconds(work, 1, 2)

@@ -3,12 +3,12 @@
 import itertools
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from facenet_pytorch import InceptionResnetV1, fixed_image_standardization
 from safetensors.torch import load_file
-from torch.utils.data import DataLoader, Dataset
 
 from benchmarks.measure import median_seconds
 from fdrd.core import layout
@@ -21,12 +21,13 @@ from fdrd.protocols.folds import load_folds
 from fdrd.training.batches import Batch
 from fdrd.training.data import TrainingData
 from fdrd.training.device import Device
-from fdrd.training.loop import Trainer
+from fdrd.training.loop import Objective, Trainer
 from fdrd.training.parts import extract
 
 BATCH = 64  # of each modality
 GPU = torch.cuda.is_available()
 PLACE = torch.device("cuda" if GPU else "cpu")
+EMBEDDED = 2048 if GPU else 256
 CROPS = layout.CROPS / "crops.npy"
 
 
@@ -41,7 +42,10 @@ def rate(pictures: int, work: Callable[[], object], warm_up: int, repeats: int) 
 
 
 def _trainer(device: Device, cached: int = 0, **model: object) -> Trainer:
-    params = assigned(read_params(), {"train.batch": BATCH} | {f"model.{key}": x for key, x in model.items()})
+    params = assigned(
+        read_params(),
+        {"train.batch": BATCH, "model.split": 0} | {f"model.{key}": x for key, x in model.items()},
+    )
     return fdrd_trainer(2, None, TrainingData(device, cached), load_folds(layout.ROUNDS)[0], params)
 
 
@@ -50,40 +54,48 @@ def train(frozen: int, cached: int) -> float:
     return rate(2 * BATCH, lambda: trainer.step(next(steps) % trainer.plan.steps), 3, 5)
 
 
-class _Pictures(Dataset[tuple[torch.Tensor, int]]):
-    def __init__(self, rows: list[int]) -> None:
-        self.crops, self.rows = np.load(CROPS), rows
+def quickest(measure: Callable[[Any], float], function: Any) -> float:
+    """A baseline's rate with `function` as it is, or compiled if that is quicker."""
+    plain = measure(function)
+    return max(plain, measure(torch.compile(function, mode="reduce-overhead" if GPU else None)))
 
-    def __getitem__(self, sample: int) -> tuple[torch.Tensor, int]:
-        picture = torch.from_numpy(self.crops[self.rows[sample]]).permute(2, 0, 1).float()
-        return fixed_image_standardization(picture.flip(2) if torch.rand(1) < 0.5 else picture), sample
+
+def usual_training(method: Objective, batch: Callable[[], Batch], pictures: int) -> float:
+    """A capable user's loop: autocast, channels-last memory and a fused optimiser."""
+    optimiser, device = torch.optim.Adam(method.parameters(), 1e-5, fused=True), Device.best()
+
+    def total(drawn: Batch) -> torch.Tensor:
+        with device.autocast():
+            return torch.stack([loss.float() for loss in method.losses(drawn).values()]).sum()
+
+    def step(loss_of: Any) -> None:
+        optimiser.zero_grad()
+        loss_of(batch()).backward()
+        optimiser.step()
+
+    return quickest(lambda loss_of: rate(pictures, lambda: step(loss_of), 3, 5), total)
+
+
+def _scaled(crops: torch.Tensor) -> torch.Tensor:
+    scaled: torch.Tensor = fixed_image_standardization(crops.to(PLACE).permute(0, 3, 1, 2).float())
+    return scaled
 
 
 def train_baseline() -> float:
-    """The same model and losses. Its batch norm is fixed too, and it only mirrors its pictures."""
-    method = _trainer(Device(PLACE, torch.float32), frozen=0, fold_norm=False).objective
-    method.to(memory_format=torch.contiguous_format).eval()
-    data = TrainingData(Device(PLACE, torch.float32))
-    rows = load_folds(layout.ROUNDS)[0].training_rows(data.manifest)
-    pools = [np.flatnonzero(data.manifest.modality[rows] == m) for m in (0, 1)]
-    random = np.random.default_rng(0)
-    sampler = [np.concatenate([random.choice(pool, BATCH) for pool in pools]).tolist() for _ in range(50)]
-    batches = iter(DataLoader(_Pictures(rows.tolist()), batch_sampler=sampler))
-    optimiser = torch.optim.Adam(method.parameters(), 1e-5)
+    """The same model and losses. Its batch norm is fixed too. It only mirrors one batch, held in memory."""
+    trainer = _trainer(Device.best(), frozen=0, fold_norm=False)
+    crops, samples = torch.from_numpy(np.load(CROPS)[: 2 * BATCH]).to(PLACE), trainer.batch(0, 0).samples
 
-    def step() -> None:
-        pictures, samples = next(batches)
-        loss = torch.stack(list(method.losses(Batch(pictures.to(PLACE), samples.to(PLACE))).values())).sum()
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        loss.item()
+    def batch() -> Batch:
+        mirrored = torch.rand(len(crops), 1, 1, 1, device=PLACE) < 0.5
+        return Batch(_scaled(torch.where(mirrored, crops.flip(2), crops)), samples)
 
-    return rate(2 * BATCH, step, 1, 3)
+    trainer.objective.get_submodule("network").eval()
+    return usual_training(trainer.objective, batch, 2 * BATCH)
 
 
 def embed() -> float:
-    data, rows = TrainingData(Device.best()), np.arange(4 * BATCH)
+    data, rows = TrainingData(Device.best()), np.arange(EMBEDDED) % 256
     backbone = data.backbone.to(PLACE)
     blocks = backbone.fused()
 
@@ -104,13 +116,18 @@ def facenet(weights: Path = layout.BACKBONE) -> torch.nn.Module:
 
 @torch.no_grad()
 def embed_baseline() -> float:
-    net, crops = facenet().to(PLACE), torch.from_numpy(np.load(CROPS)[: 2 * BATCH])
+    device, net = Device.best(), facenet().to(PLACE).to(memory_format=torch.channels_last)
+    crops = torch.from_numpy(np.load(CROPS)[np.arange(EMBEDDED) % 256])
+    batches = crops.pin_memory().split(256) if GPU else crops.split(16)
 
-    def work() -> None:
-        for batch in crops.split(BATCH):
-            net(fixed_image_standardization(batch.to(PLACE).permute(0, 3, 1, 2).contiguous().float())).cpu()
+    def features(batch: torch.Tensor) -> Any:
+        with device.autocast():
+            return net(_scaled(batch))
 
-    return rate(len(crops), work, 1, 3)
+    def work(run: Any) -> None:
+        torch.cat([run(batch.to(PLACE, non_blocking=True)).clone() for batch in batches]).cpu()
+
+    return quickest(lambda run: rate(len(crops), lambda: work(run), 1, 3), features)
 
 
 def train_limit() -> float:

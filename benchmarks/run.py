@@ -15,14 +15,13 @@ from benchmarks.measure import isolated, median_seconds, stage, watch
 from fdrd.core.files import read_json, write_json
 from fdrd.core.machine import describe_cpu
 from fdrd.datasets.demo import draw_dataset
-from fdrd.evaluation.rounds import NOT_MEASURED
 from fdrd.project.template import create_project
 
 ROWS_FILE, WAITS_FILE = Path("metrics/benchmarks.json"), Path("metrics/waits.json")
 STEPS_FILE = Path("metrics/steps.json")
 RATE = "pictures/s"
 Call = tuple[Any, ...]
-# name -> unit, baseline, ours. The first seven run on a GPU if there is one.
+# name -> unit, baseline, ours
 ROWS: dict[str, tuple[str, Call, Call]] = {
     "train": (RATE, ("networks.train_baseline",), ("networks.train", 0, 0)),
     "train_limit": (RATE, ("networks.train_limit",), ("networks.train", 0, 0)),
@@ -35,6 +34,29 @@ ROWS: dict[str, tuple[str, Call, Call]] = {
     "evaluate": ("s", ("scoring.evaluate_baseline",), ("scoring.evaluate",)),
     "identify_folder": (RATE, ("pictures.identify_baseline", "../many"), ("pictures.identify", "../many")),
 }
+# These run on a GPU if there is one.
+OF_NETWORKS = [name for name, row in ROWS.items() if row[1][0].startswith(("networks", "generation"))]
+
+
+def _project(root: Path, *settings: str) -> Path:
+    """On the pictures in the folder `few`, with the stages that all rounds share."""
+    create_project(project := root / "project")
+    settings = (f"data.source={root / 'few'}", "trunk.cached=11", "experts.joined=[]", *settings)
+    watch(project, "fdrd", "preset", "folder", *(f"--set={setting}" for setting in settings))
+    for name in ("check", "download", "detector", "align", "split", "pretrain", "untuned"):
+        stage(project, name)
+    return project
+
+
+def prepare_offline(root: Path) -> tuple[Path, str]:
+    """For the rows of networks, whose speed depends on neither the faces nor the weights."""
+    from fdrd.networks.backbones.inception_resnet_v1 import InceptionResnet
+    from fdrd.networks.state import save_tensors
+
+    draw_dataset(root / "few", 12, 25)
+    save_tensors(weights := root / "random.safetensors", InceptionResnet().tensors())
+    settings = ("align.detector=foreground", f"pretrain.weights={weights}")
+    return _project(root, *settings), "drawn faces, random weights"
 
 
 def prepare(root: Path) -> tuple[Path, str]:
@@ -56,20 +78,7 @@ def prepare(root: Path) -> tuple[Path, str]:
         data = "drawn faces"
         draw_dataset(root / "many", 100, 15)
         draw_dataset(root / "few", 12, 25)
-    create_project(project := root / "project")
-    settings = [f"--set={section}.weights={file}" for section, file in weights.items()]
-    watch(
-        project,
-        "fdrd",
-        "preset",
-        "folder",
-        f"--set=data.source={root / 'few'}",
-        "--set=trunk.cached=11",
-        "--set=experts.joined=[]",
-        *settings,
-    )
-    for name in ("check", "download", "detector", "align", "split", "pretrain", "untuned"):
-        stage(project, name)
+    project = _project(root, *(f"{section}.weights={file}" for section, file in weights.items()))
     portraits = root / "portraits"
     for person in sorted(max((root / "few").iterdir(), key=str).iterdir())[:4]:
         (portraits / person.name).mkdir(parents=True)
@@ -89,8 +98,7 @@ def compare(project: Path, data: str, names: list[str]) -> None:
         unit, *calls = ROWS[name]
         measured |= {call: isolated(project, *call) for call in calls if call not in measured}
         (baseline, baseline_mb), (ours, ours_mb) = (measured[call] for call in calls)
-        may_use_gpu = calls[0][0].startswith(("networks", "generation"))
-        on_gpu = may_use_gpu and torch.cuda.is_available()
+        on_gpu = name in OF_NETWORKS and torch.cuda.is_available()
         row = {
             "name": name,
             "device": "cuda" if on_gpu else "cpu",
@@ -104,9 +112,6 @@ def compare(project: Path, data: str, names: list[str]) -> None:
         }
         print(row)
         rows[name, str(row["device"])] = row
-        if name in ("train", "embed", "dvg_train", "dvg_sample"):
-            blank = dict.fromkeys(row, NOT_MEASURED) | {"name": name, "device": "cuda", "unit": unit}
-            rows.setdefault((name, "cuda"), blank)
         write_json(ROWS_FILE, sorted(rows.values(), key=lambda x: (x["device"], list(ROWS).index(x["name"]))))
 
 
@@ -141,7 +146,7 @@ def main() -> None:
     if unknown := set(chosen) - {*ROWS, "steps", "waits"}:
         sys.exit(f"unknown: {', '.join(unknown)}. Choose from {', '.join(ROWS)}, steps and waits.")
     with tempfile.TemporaryDirectory() as scratch:
-        project, data = prepare(Path(scratch))
+        project, data = (prepare_offline if set(chosen) <= set(OF_NETWORKS) else prepare)(Path(scratch))
         compare(project, data, [name for name in chosen if name in ROWS])
         if "steps" in chosen:
             write_json(STEPS_FILE, isolated(project, "methods.steps")[0])

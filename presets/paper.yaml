@@ -1,11 +1,12 @@
 # The paper's own settings, with none of our additions. Meant for a GPU.
 experts: {joined: []}
 trunk: {cached: 0}
-model: {frozen: 0, fold_norm: false, closed_form_start: false}
+model: {split: 0, hidden: 512, frozen: 0, fold_norm: false, closed_form_start: false}
 loss:
   classifier: linear
   within_modality: false
-  centre_reduction: sum
+  centre_reduction: mean
+  element_means: true
   weights:
     identity: 1
     centre: 1
@@ -18,7 +19,7 @@ loss:
     consistency_modality: 1
     distillation: 0
 augment: {warp: 0, colour: 0}
-train: {batch: 64, schedule: steps, relative_steps: false}
+train: {batch: 64, schedule: steps, relative_steps: false, backbone_rate: 0.02, score_every: 10}
 stage1: {epochs: 100, lr: 0.001, lambda: 1}
 stage2: {epochs: 100, lr: 0.001, lambda: 1}
 post: {mirror: false, centre: false, whiten: false, detail: 0}

@@ -127,7 +127,7 @@ def _backbone_faults(params: dict[str, Any], kind: type[Backbone]) -> Iterator[s
     blocks, channels = len(backbone.blocks), backbone.projection.in_features
     if (size := number("align.size")) and size < backbone.smallest_input:
         yield f"align.size is {size}, but the {name} backbone needs {backbone.smallest_input} or more"
-    for key in ("trunk.cached", "model.frozen"):
+    for key in ("trunk.cached", "model.frozen", "model.split"):
         if (count := number(key)) and count > blocks:
             yield f"{key} is {count}, but the {name} backbone has {blocks} blocks"
     if (width := number("model.width")) and width > channels and lookup(params, "model.closed_form_start"):

@@ -68,7 +68,7 @@ def save(
     from fdrd.core.files import read_json
     from fdrd.core.graph import Declaration, selected_stages
     from fdrd.project.freshness import read_lock, require_reproduced
-    from fdrd.reporting.results import save_result
+    from fdrd.reporting.results import BESIDES, save_result
 
     if not all("=" in pair for pair in group or []):
         raise UserError("--group takes LABEL=FILE, such as casia=names.txt.")
@@ -81,10 +81,9 @@ def save(
             raise UserError("the lists under `compare` in params.yaml are empty, so there is no row to save.")
     else:
         targets = {name: "evaluate"}
-    besides = {layout.METRICS / "final.json": "final_model", layout.METRICS / "generator.json": "generator"}
-    measuring = {x.name: out for x in stages for out in x.outs if out in besides and not rows}
+    measuring = {x.name: out for x in stages for out in x.outs if out in BESIDES and not rows}
     fresh = require_reproduced(*targets.values(), optional=measuring)
-    extras = {besides[measuring[stage]]: read_json(measuring[stage]) for stage in fresh}
+    extras = {BESIDES[measuring[stage]]: read_json(measuring[stage]) for stage in fresh}
     for saved, target in targets.items():
         print(save_result(saved, target, lock, name_lists, replace, extras))
 

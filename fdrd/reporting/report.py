@@ -19,6 +19,7 @@ from fdrd.reporting.charts import curves
 from fdrd.reporting.comparing import Scores, arrow, baselines_of, comparison
 from fdrd.reporting.formats import Table
 from fdrd.reporting.published import title
+from fdrd.reporting.training import decomposition_table, learning_charts
 from fdrd.reporting.tsne import tsne_views
 
 RIVALS_DRAWN, HARDEST, DOUBTFUL = 3, 10, 12
@@ -36,6 +37,10 @@ def write_report(folder: Path, params: dict[str, Any]) -> None:
     )
     tables = _data_tables(manifest)
     charts = {"accuracy": {}, "losses": _loss_charts(), "views": tsne_views(layout.VIEWS, manifest)}
+    training = read_json(file) if (file := layout.VIEWS / "training.json").exists() else {}
+    charts["learning"] = learning_charts(training.get("rank1_by_epoch", {}))
+    if training.get("decomposition"):
+        tables["decomposition"] = decomposition_table({"%": training["decomposition"]})
     if scores["rounds"]:
         protocol = (*params["split"].values(), *params["data"].values())
         dataset = manifest.dataset if set(protocol) == {"unpaired", "none", "all", 0} else ""  # the paper's

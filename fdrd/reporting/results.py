@@ -22,6 +22,12 @@ from fdrd.evaluation.statistics import paired_difference
 FORMAT = 1
 SAME_STUDY = ("params", "code", "data", "weights")
 COUNTED = (*FIGURES, "probes")
+# Other measurements of a run, and their keys in its result file
+BESIDES = {
+    layout.METRICS / "final.json": "final_model",
+    layout.METRICS / "generator.json": "generator",
+    layout.METRICS / "training.json": "training",
+}
 
 _timing = cache(read_timing)  # it hashes a stage's inputs, and rows share most of their stages
 

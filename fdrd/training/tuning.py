@@ -76,19 +76,21 @@ class Tuning(Objective):
         """The method's own losses, already weighted."""
         raise NotImplementedError
 
-    def losses(self, batch: Batch) -> Terms:
-        labels, modality, head = self.labels[batch.samples], self.modalities[batch.samples], self.network.head
+    def forward_pass(self, batch: Batch, labels: Tensor, modality: Tensor) -> ForwardPass:
+        head = self.network.head
         frozen, maps = self.maps(batch, modality)
         reduced = head.reduce(maps)
-        offsets = head.batch_offsets(reduced)
+        offsets = head.batch_offsets(reduced) if self.training else head.offsets
         identity_maps = head.identity(reduced, modality, offsets)
         identity = pool(identity_maps)
-        terms = self.terms(
-            ForwardPass(batch, labels, modality, frozen, maps, reduced, offsets, identity_maps, identity)
-        )
+        return ForwardPass(batch, labels, modality, frozen, maps, reduced, offsets, identity_maps, identity)
+
+    def losses(self, batch: Batch) -> Terms:
+        seen = self.forward_pass(batch, self.labels[batch.samples], self.modalities[batch.samples])
+        terms = self.terms(seen)
         if self.task.distillation:
-            photos = slice(len(labels) // 2, None)
-            cosines = functional.cosine_similarity(identity[photos], self.teacher[batch.samples[photos]])
+            photos = slice(len(seen.labels) // 2, None)
+            cosines = functional.cosine_similarity(seen.identity[photos], self.teacher[batch.samples[photos]])
             terms["distillation"] = self.task.distillation * (1 - cosines.mean())
         return terms
 

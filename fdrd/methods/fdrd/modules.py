@@ -16,7 +16,7 @@ class Decomposition(Reduction):
     def __init__(self, shape: torch.Size, params: ModelParams) -> None:
         super().__init__(shape, params)
         self.separator = None
-        if params.structure != "none":
+        if params.structure != "none" and not params.split:
             last_norm = nn.GroupNorm(1, params.width)
             self.separator = nn.Sequential(  # S
                 nn.Conv2d(params.width, params.hidden, 3, padding=1),
@@ -62,13 +62,29 @@ class DecomposingNetwork(Network):
 
 
 class ModalityCvae(nn.Module):
-    """Eqs. 7 and 8 with L = 1: a new modality map, drawn from the posterior of a real one."""
+    """Eqs. 7 and 8 with L = 1: a new modality feature, drawn from the posterior of a real one."""
 
     def __init__(self, size: int, latent: int) -> None:
         super().__init__()
         self.mean = nn.Linear(size + 2, latent)
         self.log_variance = nn.Linear(size + 2, latent)
         self.decoder = nn.Linear(latent + 2, size)
+
+    @torch.no_grad()
+    def start_from(self, features: Tensor, modality: Tensor, means: Tensor) -> None:
+        """As probabilistic PCA of `features` about each modality's mean, which is a linear CVAE's optimum."""
+        _, singular, directions = torch.linalg.svd(features - means[modality], full_matrices=False)
+        variances = singular.square() / len(features)
+        kept = min(self.mean.out_features, len(variances) - 1)
+        noise = variances[kept:].sum() / (features.shape[1] - kept) + 1e-6
+        signal = (variances[:kept] - noise).clamp(min=0)
+        loadings = directions[:kept] * signal.sqrt()[:, None]
+        encoding = loadings / (signal + noise)[:, None]
+        for parameter in self.parameters():
+            parameter.zero_()
+        self.mean.weight[:kept] = torch.cat([encoding, -encoding @ means.T], 1)
+        self.log_variance.bias[:kept] = (noise / (signal + noise)).log()
+        self.decoder.weight[:, :kept], self.decoder.weight[:, -2:] = loadings.T, means.T
 
     def forward(self, maps: Tensor, modality: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         label = torch.stack([1 - modality, modality], 1).to(maps.dtype)

@@ -10,6 +10,7 @@ from fdrd.model.network import NetworkParams
 
 class ModelParams(NetworkParams):
     structure: Literal["none", "dr", "drd"]
+    split: int = Field(default=0, ge=0)
     cvae: bool
     two_stage: bool = True
     hidden: int = Field(ge=8, le=4096)

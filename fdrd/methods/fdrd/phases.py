@@ -4,6 +4,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from fdrd.methods.fdrd.at_last_map import AtLastMap
+from fdrd.methods.fdrd.by_style import ByStyle
 from fdrd.methods.fdrd.objective import Fdrd
 from fdrd.methods.fdrd.params import LossParams, ModelParams, PhaseParams
 from fdrd.model.network_files import restore, weights_file
@@ -14,16 +16,24 @@ from fdrd.training.loop import Trainer
 from fdrd.training.task import Task
 
 
+def fdrd_objective(number: int, data: TrainingData, fold: Fold, params: dict[str, Any]) -> Fdrd:
+    """Of stage 1 or 2."""
+    model, mix = ModelParams.parse(params), PhaseParams.parse(params, f"stage{number}").mix
+    kind: type[Fdrd] = Fdrd
+    if model.structure != "none":
+        kind = ByStyle if model.split else AtLastMap
+    swap = number == 2 or not model.two_stage
+    return kind(Task(data, fold, params), model, LossParams.parse(params), swap, mix)
+
+
 def fdrd_trainer(
     number: int, earlier: Path | None, data: TrainingData, fold: Fold, params: dict[str, Any]
 ) -> Trainer:
     """Stage 1 or 2, from the fold's weights in the folder `earlier` if there is one."""
-    model, phase = ModelParams.parse(params), PhaseParams.parse(params, f"stage{number}")
-    task, swap = Task(data, fold, params), number == 2 or not model.two_stage
-    objective = Fdrd(task, model, LossParams.parse(params), swap, phase.mix)
+    objective, phase = fdrd_objective(number, data, fold, params), PhaseParams.parse(params, f"stage{number}")
     if earlier:
         restore(objective, weights_file(earlier, fold.name))
-    return objective.trainer(task.plan(f"stage{number}", phase.epochs, phase.lr))
+    return objective.trainer(objective.task.plan(f"stage{number}", phase.epochs, phase.lr))
 
 
 def phase(number: int, folder: Path, earlier: Path | None = None) -> Step:

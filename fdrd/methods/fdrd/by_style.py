@@ -1,0 +1,92 @@
+"""Our decomposition: an early map's style is its modality feature, and what is left is its identity.
+
+A style is each channel's mean and log deviation over the map. The rest of the backbone has never met a
+picture's identity under another modality's style, and learns to find the same person in it.
+"""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from fdrd.methods.fdrd.modules import ModalityCvae
+from fdrd.methods.fdrd.objective import Decomposing
+from fdrd.model.whitening import group_means
+from fdrd.networks.backbone import pool
+from fdrd.training.batches import Batch
+from fdrd.training.parts import extract
+from fdrd.training.tuning import ForwardPass, Terms
+
+SAMPLED = 768  # training pictures, from whose styles the CVAE starts
+
+
+def style_of(maps: Tensor) -> Tensor:
+    """(sample, mean of each channel and then log deviation of each, 1, 1)."""
+    mean = maps.mean((2, 3), keepdim=True, dtype=torch.float32)
+    square = torch.linalg.vector_norm(maps, dim=(2, 3), keepdim=True, dtype=torch.float32).square()
+    variance = (square / maps.shape[2:].numel() - mean.square()).clamp(min=0)
+    return torch.cat([mean, (variance + 1e-4).log() / 2], 1)
+
+
+class ByStyle(Decomposing):
+    warm_started = (*Decomposing.warm_started, "cvae")
+    # Of the training pictures' styles. A modality feature is a style in standard units.
+    usual: Tensor
+    spread: Tensor
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.split = max(self.model.split, self.network.cached)
+        styles, modality = self._sampled_styles()
+        self.register_buffer("usual", styles.mean(0))
+        self.register_buffer("spread", styles.std(0) + 0.1 * styles.std(0).mean())
+        self.modality_classifier = nn.Linear(styles.shape[1], 1)
+        self.cvae = ModalityCvae(styles.shape[1], self.model.latent)
+        features = ((styles - self.usual) / self.spread).flatten(1)
+        self.cvae.start_from(features, modality, group_means(features, modality))
+
+    def _sampled_styles(self) -> tuple[Tensor, Tensor]:
+        task, network = self.task, self.network.to(self.task.data.device.place)
+        samples = np.unique(np.linspace(0, len(task.rows) - 1, SAMPLED).astype(int))
+        inputs, blocks = task.data.inputs(network), network.blocks[network.cached : self.split]
+        found = extract(
+            lambda rows: {"style": style_of(blocks(inputs.views(rows, mirror=False)))},
+            task.rows[samples],
+            task.data.device,
+        )
+        return found["style"].float(), task.modalities[samples]
+
+    def maps(self, batch: Batch, modality: Tensor) -> tuple[Tensor, Tensor]:
+        """In place of the trunk's maps, those that are decomposed."""
+        basic = self.network.blocks[self.network.cached : self.split](batch.inputs)
+        return basic, self.last_maps(basic)
+
+    def basic(self, seen: ForwardPass) -> Tensor:
+        return seen.frozen
+
+    def decompose(self, seen: ForwardPass) -> tuple[Tensor, Tensor]:
+        """Styles get no gradient, or the backbone would learn to have but one."""
+        style = style_of(seen.frozen.detach())
+        mean, log_deviation = style.chunk(2, 1)
+        factor = (-log_deviation).exp()
+        return _affine(seen.frozen, factor, -mean * factor), (style - self.usual) / self.spread
+
+    def restore(self, identity: Tensor, modality_features: Tensor) -> Tensor:
+        mean, log_deviation = (self.usual + self.spread * modality_features.detach()).chunk(2, 1)
+        return _affine(identity, log_deviation.exp(), mean)
+
+    def last_maps(self, basic: Tensor) -> Tensor:
+        maps: Tensor = self.network.blocks[self.split :](basic)
+        return maps
+
+    def consistency(self, restored: Tensor, swapped: Tensor, seen: ForwardPass) -> Terms:
+        """Of the swapped maps alone, as the others are nearly the real ones. Eq. 3 holds by construction."""
+        again = pool(self.network.head.reduce(self.last_maps(swapped))).unflatten(0, (2, -1))
+        if self.model.closed_form_start:  # as for real pictures; swapped ones have means of their own
+            again = again - again.mean(1, keepdim=True)
+        return self.identity_consistency(again.flatten(0, 1), seen)
+
+
+def _affine(maps: Tensor, factor: Tensor, shift: Tensor) -> Tensor:
+    return torch.addcmul(shift.to(maps.dtype), maps, factor.to(maps.dtype))
