@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(file <.python-version)
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 READY := .venv/ready
 
