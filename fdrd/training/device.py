@@ -63,7 +63,6 @@ def _working_gpu(index: int) -> torch.device:
             "Update the driver, or install the torch that pytorch.org lists for this card and driver. "
             "To run on the CPU, set CUDA_VISIBLE_DEVICES to nothing."
         ) from None
-    torch.backends.cudnn.benchmark = True
     return place
 
 

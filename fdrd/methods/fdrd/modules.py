@@ -66,6 +66,8 @@ class ModalityCvae(nn.Module):
 
     def __init__(self, size: int, latent: int) -> None:
         super().__init__()
+        # Adam moves every weight alike. Over thousands of unscaled inputs, one step overflows the variance.
+        self.scale = size**-0.5
         self.mean = nn.Linear(size + 2, latent)
         self.log_variance = nn.Linear(size + 2, latent)
         self.decoder = nn.Linear(latent + 2, size)
@@ -82,13 +84,13 @@ class ModalityCvae(nn.Module):
         encoding = loadings / (signal + noise)[:, None]
         for parameter in self.parameters():
             parameter.zero_()
-        self.mean.weight[:kept] = torch.cat([encoding, -encoding @ means.T], 1)
+        self.mean.weight[:kept] = torch.cat([encoding, -encoding @ means.T], 1) / self.scale
         self.log_variance.bias[:kept] = (noise / (signal + noise)).log()
         self.decoder.weight[:, :kept], self.decoder.weight[:, -2:] = loadings.T, means.T
 
     def forward(self, maps: Tensor, modality: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         label = torch.stack([1 - modality, modality], 1).to(maps.dtype)
-        given = torch.cat([maps.flatten(1), label], 1)
+        given = self.scale * torch.cat([maps.flatten(1), label], 1)
         mean, log_variance = self.mean(given).float(), self.log_variance(given).float()
         code = mean + torch.randn_like(mean) * (log_variance / 2).exp()
         return self.decoder(torch.cat([code, label], 1)).view(maps.shape).float(), mean, log_variance
