@@ -6,7 +6,8 @@ stages:
     desc: Refuse params that cannot work, and paths that could be lost, before any other stage runs.
     cmd: python -m stages.check
     params: [method, data, align, split, pretrain, experts, trunk, model, loss, augment, train, stage1,
-      stage2, post, evaluate, bundle, ready, compare, rivals, dvg_generator, dvg_sample, dvg_train]
+      stage2, post, evaluate, bundle, ready, compare, rivals, dvg_photos, dvg_generator, dvg_translator, dvg_sample,
+      dvg_train]
     deps:
       - presets/variants
       - stages/check.py
@@ -15,6 +16,7 @@ stages:
       - fdrd/alignment/detector.py
       - fdrd/alignment/faces.py
       - fdrd/alignment/foreground.py
+      - fdrd/alignment/images.py
       - fdrd/alignment/install.py
       - fdrd/alignment/landmarks.py
       - fdrd/alignment/mtcnn.py
@@ -50,6 +52,7 @@ stages:
       - fdrd/core/plugins.py
       - fdrd/core/progress.py
       - fdrd/core/stage.py
+      - fdrd/core/threads.py
       - fdrd/core/weight_files.py
       - fdrd/datasets/archives.py
       - fdrd/datasets/demo.py
@@ -59,6 +62,7 @@ stages:
       - fdrd/datasets/sets
       - fdrd/datasets/table.py
       - fdrd/datasets/webcaricature_protocols.py
+      - fdrd/decoding
       - fdrd/evaluation/matching.py
       - fdrd/evaluation/metrics.py
       - fdrd/evaluation/rounds.py
@@ -73,10 +77,13 @@ stages:
       - fdrd/methods/dvg/autoencoder.py
       - fdrd/methods/dvg/generator.py
       - fdrd/methods/dvg/identity_network.py
+      - fdrd/methods/dvg/pair_features.py
       - fdrd/methods/dvg/pairing.py
       - fdrd/methods/dvg/pairs.py
       - fdrd/methods/dvg/params.py
+      - fdrd/methods/dvg/photos.py
       - fdrd/methods/dvg/recogniser.py
+      - fdrd/methods/dvg/translator.py
       - fdrd/methods/fdrd/at_last_map.py
       - fdrd/methods/fdrd/by_style.py
       - fdrd/methods/fdrd/modules.py
@@ -672,12 +679,49 @@ stages:
       outs:
         - models/final_weights
 
+  dvg_photos:
+    foreach: ${method.dvg}
+    do:
+      desc: Crop the unpaired photos that give DVG new people.
+      cmd: python -m stages.dvg_photos
+      params: [dvg_photos]
+      deps:
+        - data/labels
+        - models/detector
+        - ${dvg_photos.source}
+        - stages/dvg_photos.py
+        - fdrd/alignment/aligner.py
+        - fdrd/alignment/crops.py
+        - fdrd/alignment/detector.py
+        - fdrd/alignment/faces.py
+        - fdrd/alignment/foreground.py
+        - fdrd/alignment/images.py
+        - fdrd/alignment/mtcnn.py
+        - fdrd/alignment/orientation.py
+        - fdrd/alignment/retinaface.py
+        - fdrd/alignment/scrfd.py
+        - fdrd/alignment/search.py
+        - fdrd/alignment/shading.py
+        - fdrd/core/arrays.py
+        - fdrd/core/files.py
+        - fdrd/core/manifest.py
+        - fdrd/core/onnx_session.py
+        - fdrd/core/params.py
+        - fdrd/datasets/demo.py
+        - fdrd/datasets/listing.py
+        - fdrd/decoding
+        - fdrd/methods/dvg/photos.py
+        - fdrd/protocols/folds.py
+        - fdrd/protocols/official.py
+      outs:
+        - data/photos.npy
+
   dvg_generator:
     foreach: ${method.dvg}
     do:
-      desc: Train a dual variational autoencoder in every round.
+      desc: Train a generator of pairs in every round.
       cmd: python -m stages.dvg_generator
-      params: [train.seed, dvg_generator]
+      params: [train.seed, dvg_photos.count, dvg_generator, dvg_translator]
       deps:
         - data/labels
         - data/crops
@@ -699,6 +743,7 @@ stages:
         - fdrd/methods/dvg/identity_network.py
         - fdrd/methods/dvg/pairing.py
         - fdrd/methods/dvg/params.py
+        - fdrd/methods/dvg/translator.py
         - fdrd/model/network.py
         - fdrd/model/network_files.py
         - fdrd/networks/backbone.py
@@ -725,8 +770,9 @@ stages:
     do:
       desc: Draw new pairs from each round's generator.
       cmd: python -m stages.dvg_sample
-      params: [train.seed, dvg_generator, dvg_sample]
+      params: [train.seed, dvg_photos.count, dvg_generator, dvg_translator, dvg_sample]
       deps:
+        - data/photos.npy
         - data/labels
         - data/rounds.json
         - models/dvg_generator
@@ -743,6 +789,7 @@ stages:
         - fdrd/methods/dvg/autoencoder.py
         - fdrd/methods/dvg/pairs.py
         - fdrd/methods/dvg/params.py
+        - fdrd/methods/dvg/translator.py
         - fdrd/model/network.py
         - fdrd/model/network_files.py
         - fdrd/networks/backbone.py
@@ -793,9 +840,13 @@ stages:
         - fdrd/evaluation/vectors.py
         - fdrd/losses/identity.py
         - fdrd/methods/dvg/autoencoder.py
+        - fdrd/methods/dvg/pair_features.py
         - fdrd/methods/dvg/pairs.py
         - fdrd/methods/dvg/params.py
         - fdrd/methods/dvg/recogniser.py
+        - fdrd/methods/dvg/translator.py
+        - fdrd/model/adapter.py
+        - fdrd/model/features.py
         - fdrd/model/network.py
         - fdrd/model/network_files.py
         - fdrd/model/whitening.py
@@ -846,8 +897,11 @@ stages:
         - fdrd/core/manifest.py
         - fdrd/core/onnx_session.py
         - fdrd/core/params.py
+        - fdrd/model/adapter.py
+        - fdrd/model/features.py
         - fdrd/model/network.py
         - fdrd/model/network_files.py
+        - fdrd/model/whitening.py
         - fdrd/networks/backbone.py
         - fdrd/networks/expert.py
         - fdrd/networks/fused.py
@@ -899,6 +953,7 @@ stages:
         - fdrd/methods/dvg/measures.py
         - fdrd/methods/dvg/pairs.py
         - fdrd/methods/dvg/params.py
+        - fdrd/methods/dvg/translator.py
         - fdrd/model/network.py
         - fdrd/model/network_files.py
         - fdrd/networks/backbone.py
@@ -927,8 +982,10 @@ stages:
       desc: All of DVG on the final fold, for the model that is put to work.
       cmd: python -m stages.dvg_final
       params: [trunk, model.frozen, model.fold_norm, model.closed_form_start, model.width, loss.scale,
-        loss.margin, loss.weights.distillation, augment, train, dvg_train, dvg_generator, dvg_sample]
+        loss.margin, loss.weights.distillation, augment, train, dvg_train, dvg_photos.count, dvg_generator,
+        dvg_translator, dvg_sample]
       deps:
+        - data/photos.npy
         - data/labels
         - data/crops
         - data/trunk.npy
@@ -951,10 +1008,14 @@ stages:
         - fdrd/methods/dvg/autoencoder.py
         - fdrd/methods/dvg/generator.py
         - fdrd/methods/dvg/identity_network.py
+        - fdrd/methods/dvg/pair_features.py
         - fdrd/methods/dvg/pairing.py
         - fdrd/methods/dvg/pairs.py
         - fdrd/methods/dvg/params.py
         - fdrd/methods/dvg/recogniser.py
+        - fdrd/methods/dvg/translator.py
+        - fdrd/model/adapter.py
+        - fdrd/model/features.py
         - fdrd/model/network.py
         - fdrd/model/network_files.py
         - fdrd/model/whitening.py
@@ -1288,7 +1349,9 @@ stages:
         - fdrd/methods/dvg/autoencoder.py
         - fdrd/methods/dvg/pairs.py
         - fdrd/methods/dvg/params.py
+        - fdrd/methods/dvg/photos.py
         - fdrd/methods/dvg/recogniser.py
+        - fdrd/methods/dvg/translator.py
         - fdrd/methods/fdrd/at_last_map.py
         - fdrd/methods/fdrd/by_style.py
         - fdrd/methods/fdrd/modules.py

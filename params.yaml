@@ -124,6 +124,7 @@ post:  # the adapter: fitted on training pictures, with no gradient step
   detail: 1  # the weight of features from a middle block, joined to the identity features
   detail_shrinkage: 0.5
   width: 1024  # principal directions kept of all together; 0, or too few pictures, keeps all
+  pairs: 1  # the weight of generated pairs in the within-person covariance, where the real people's is 1
   experts:  # the same for each frozen expert. With `quality`, a picture's weight follows its feature's length
     w600k_mbf: {weight: 2, shrinkage: 2, quality: 1.5, detail: 0, detail_shrinkage: 0.3}
     siglip2: {weight: 1.25, shrinkage: 2, detail: 1, detail_shrinkage: 0.7}
@@ -198,6 +199,10 @@ rivals:  # each trains for stage1.epochs + stage2.epochs
     factorisation: 5
     kept: 0.6
 
+dvg_photos:  # unpaired photos of people who are not in the data set
+  count: 0  # with some, `dvg_translator` draws them in the other modality. With 0, `dvg_generator` draws from noise
+  source: presets/auto  # a folder. The default is for the demo, which draws its own
+
 dvg_generator:
   size: 32  # of a generated picture: a power of two
   width: 8  # channels at full size
@@ -217,6 +222,13 @@ dvg_generator:
     diversity: 10
     adversarial: 10
 
+dvg_translator:
+  width: 16  # channels
+  steps: 250
+  lr: 0.004
+  batch: 4  # pairs
+  warp: 0.02  # of each picture that it draws, as in `augment`
+
 dvg_sample:
   pairs: 500
 
@@ -226,4 +238,5 @@ dvg_train:
   batch: 16  # generated pairs in a step, beside train.batch real pictures of each modality
   pair_weight: 1  # of the distance within generated pairs; with 0 here and below, plain fine-tuning
   contrast_weight: 0  # of telling a generated picture's partner from the rest of the batch
+  whitened: 0  # generated pairs whose differences reach the adapter
   shuffle: false  # a control: pair each picture with the partner of another

@@ -82,6 +82,7 @@ post:
   detail: 1
   detail_shrinkage: 0.5
   width: 1024
+  pairs: 1
   experts:
     w600k_mbf: {weight: 2, shrinkage: 2, quality: 1.5, detail: 0, detail_shrinkage: 0.3}
     siglip2: {weight: 1.25, shrinkage: 2, detail: 1, detail_shrinkage: 0.7}
@@ -94,6 +95,7 @@ evaluate: {centres: 3}
 bundle: {tuned_from: 10000}
 ready: {fitted_on: []}
 compare: {methods: [], variants: [], external: [], external_folder: presets/auto, pixel_rounds: 99}
+dvg_photos: {count: 0, source: presets/auto}
 dvg_generator:
   size: 128
   width: 32
@@ -105,5 +107,6 @@ dvg_generator:
   judged: 8
   warm_up: 0.5
   weights: {reconstruction: 1, kl: 1, alignment: 2, identity_pair: 4, identity_reconstruction: 40, diversity: 3, adversarial: 10}
+dvg_translator: {width: 16, steps: 250, lr: 0.004, batch: 4, warp: 0.02}
 dvg_sample: {pairs: 100000}
-dvg_train: {steps: 2000, lr: 0.004, batch: 32, pair_weight: 1, contrast_weight: 0, shuffle: false}
+dvg_train: {steps: 2000, lr: 0.004, batch: 32, pair_weight: 1, contrast_weight: 0, whitened: 0, shuffle: false}

@@ -5,6 +5,7 @@ from functools import partial
 from fdrd.core import layout
 from fdrd.core.stage import Stage, run
 from fdrd.methods.dvg.generator import generator_trainer
+from fdrd.methods.dvg.pair_features import embedding_pairs
 from fdrd.methods.dvg.pairs import sampling
 from fdrd.methods.dvg.recogniser import recogniser_trainer
 from fdrd.training.driver import drive, training
@@ -18,6 +19,7 @@ def dvg_final(stage: Stage) -> None:
         training("generator", generator_trainer, generators),
         sampling(generators, generated),
         training("recogniser", partial(recogniser_trainer, generated), stage.out(layout.FINAL_WEIGHTS)),
+        embedding_pairs(generated, stage.out(layout.FINAL_WEIGHTS)),
     )
 
 

@@ -1,4 +1,4 @@
-"""Train a dual variational autoencoder in every round."""
+"""Train a generator of pairs in every round."""
 
 from fdrd.core import layout
 from fdrd.core.stage import Stage, run

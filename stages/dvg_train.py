@@ -4,13 +4,19 @@ from functools import partial
 
 from fdrd.core import layout
 from fdrd.core.stage import Stage, run
+from fdrd.methods.dvg.pair_features import embedding_pairs
 from fdrd.methods.dvg.recogniser import recogniser_trainer
 from fdrd.training.driver import drive, training
 
 
 def dvg_train(stage: Stage) -> None:
-    method = partial(recogniser_trainer, layout.GENERATED)
-    drive(stage, layout.ROUNDS, training("recogniser", method, stage.out(layout.RECOGNISER)))
+    method, folder = partial(recogniser_trainer, layout.GENERATED), stage.out(layout.RECOGNISER)
+    drive(
+        stage,
+        layout.ROUNDS,
+        training("recogniser", method, folder),
+        embedding_pairs(layout.GENERATED, folder),
+    )
 
 
 if __name__ == "__main__":

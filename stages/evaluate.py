@@ -15,7 +15,7 @@ from fdrd.core.stage import Stage, run
 from fdrd.evaluation.examples import examples
 from fdrd.evaluation.rounds import FIGURES, FoldScores, rank1_lines, summarise_rows
 from fdrd.model.adapter import BACKBONE
-from fdrd.model.features import merged, untuned_features
+from fdrd.model.features import merged, pair_features, untuned_features
 from fdrd.model.scoring import Scorer
 from fdrd.protocols.folds import tested_folds
 from fdrd.tracking import Tracker
@@ -31,7 +31,9 @@ def evaluate(stage: Stage) -> None:
     with progress("evaluate", len(folds), "rounds") as bar:
         for fold in folds:
             tuned = merged(BACKBONE, load_file(layout.FEATURES / f"{fold.name}.safetensors"), mirror)
-            features = scorer.adapted(untuned | tuned, fold)
+            features = scorer.adapted(
+                untuned | tuned, fold, pair_features(layout.FEATURES, fold.name, mirror)
+            )
             scored[fold.name] = scorer.score(features, fold)
             if fold is folds[0]:
                 matches = {

@@ -19,7 +19,7 @@ from fdrd.evaluation.rounds import FIGURES, NOT_MEASURED, summarise
 from fdrd.evaluation.vectors import Floats, unit
 from fdrd.inference.ready import general_naming
 from fdrd.model.adapter import BACKBONE, ModalityClassifier
-from fdrd.model.features import as_they_come, merged, untuned_features
+from fdrd.model.features import as_they_come, merged, pair_features, untuned_features
 from fdrd.model.model import Model
 from fdrd.model.network import Network, Untuned
 from fdrd.model.network_files import load_network
@@ -41,11 +41,19 @@ class BundleParams(Params):
 class Candidate:
     """A network with its adapter, and its features as a user gets them: by the modality that it tells."""
 
-    def __init__(self, network: Network, untuned: Features, data: TrainingData, scorer: Scorer, fold: Fold):
+    def __init__(
+        self,
+        network: Network,
+        untuned: Features,
+        data: TrainingData,
+        scorer: Scorer,
+        fold: Fold,
+        pairs: Features,
+    ):
         self.network, self._data, self._mirror = network, data, scorer.post.mirror
         manifest, trained = data.manifest, fold.training_rows(data.manifest)
         features = untuned | self._tuned(np.arange(len(manifest)), manifest.modality)
-        self.adapter = scorer.adapter(features, fold)
+        self.adapter = scorer.adapter(features, fold, pairs)
         telling = {f"{BACKBONE}/detail", *(part.name for part in self.adapter.parts)}
         examples = {name: x[trained] for name, x in features.items() if name in telling}
         self.classifier = ModalityClassifier.fit(examples, scorer.modality[trained])
@@ -73,9 +81,10 @@ def bundle_fold(
     trained, untuned = fold.training_rows(manifest), untuned_features(joined, scorer.post.mirror)
     unseen = np.flatnonzero(~np.isin(manifest.person, manifest.person[trained]))
 
-    closed_form = Candidate(Untuned(data.backbone, data.size), untuned, data, scorer, fold)
+    closed_form = Candidate(Untuned(data.backbone, data.size), untuned, data, scorer, fold, pairs={})
+    network = load_network(weights, data.backbone, data.size, data.cached)
     tuned = Candidate(
-        load_network(weights, data.backbone, data.size, data.cached), untuned, data, scorer, fold
+        network, untuned, data, scorer, fold, pair_features(weights.parent, fold.name, scorer.post.mirror)
     )
     chosen = tuned if len(trained) >= tuned_from else closed_form
     if chosen is closed_form:

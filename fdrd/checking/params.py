@@ -20,7 +20,9 @@ from fdrd.datasets.request import DataParams
 from fdrd.evaluation.rounds import EvaluateParams
 from fdrd.methods.dvg.pairs import SampleParams
 from fdrd.methods.dvg.params import GeneratorParams
+from fdrd.methods.dvg.photos import PhotosParams
 from fdrd.methods.dvg.recogniser import RecogniserParams
+from fdrd.methods.dvg.translator import TranslatorParams
 from fdrd.methods.fdrd.params import LossParams, ModelParams, PhaseParams
 from fdrd.model.adapter import PostParams
 from fdrd.networks.backbone import Backbone
@@ -69,7 +71,9 @@ SECTIONS: tuple[type[Params], ...] = (
     BundleParams,
     ReadyParams,
     CompareParams,
+    PhotosParams,
     GeneratorParams,
+    TranslatorParams,
     SampleParams,
     RecogniserParams,
 )
@@ -153,6 +157,9 @@ def _protocol_faults(params: dict[str, Any]) -> Iterator[str]:
     official = value("split.official") != "none"
     if value("method.dvg") and not official and value("split.protocol") == "unpaired":
         yield "DVG learns from people who train in both modalities, so split.protocol must be paired"
+    no_photos = value("dvg_photos.source") == AUTO and value("data.name") != "demo"
+    if value("method.dvg") and value("dvg_photos.count") and no_photos:
+        yield "dvg_photos.count needs a folder of other people's photos in dvg_photos.source"
     if not value("method.fdrd") and value("compare.variants"):
         yield "compare.variants are of FDRD, and cannot run beside another method"
     whole = value("data.subset") == "all" and not value("data.most_pictures")

@@ -29,6 +29,7 @@ PATH_PARAMS = (
     "pretrain.pairs",
     "experts.onnx",
     "compare.external_folder",
+    "dvg_photos.source",
 )
 
 

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fdrd.core.params import Params
-from fdrd.model.whitening import Whitening, group_means, within_whitener
+from fdrd.model.whitening import Whitening, group_means, within_pairs, within_whitener
 from fdrd.networks.expert import Features
 
 BACKBONE = "backbone"  # the tuned expert's name. A feature's is that of its expert, a slash, and its own
@@ -34,6 +34,7 @@ class PostParams(ExpertShare):
     centre: bool
     whiten: bool
     width: int = Field(default=0, ge=0)
+    pairs: float = Field(default=1, ge=0, le=1000)
     experts: dict[str, ExpertShare] = {}  # noqa: RUF012 (pydantic copies it)
 
     def parts(self, features: Features) -> list["Part"]:
@@ -68,9 +69,20 @@ class AdaptedPart(nn.Module):
         self.register_buffer("usual_length", usual_length)
 
     @classmethod
-    def fit(cls, part: Part, features: Tensor, person: Tensor, modality: Tensor, params: PostParams) -> Self:
+    def fit(
+        cls,
+        part: Part,
+        features: Tensor,
+        person: Tensor,
+        modality: Tensor,
+        params: PostParams,
+        pairs: Tensor | None = None,
+    ) -> Self:
         shrinkage = part.shrinkage if params.whiten else None
-        whitening = Whitening.fit(functional.normalize(features), person, modality, params.centre, shrinkage)
+        generated = None if pairs is None else params.pairs * within_pairs(functional.normalize(pairs))
+        whitening = Whitening.fit(
+            functional.normalize(features), person, modality, params.centre, shrinkage, generated
+        )
         return cls(part, whitening, group_means(features.norm(dim=1, keepdim=True), modality))
 
     def narrowed(self, features: Tensor, modality: Tensor, width: int) -> Self:
@@ -99,9 +111,19 @@ class Adapter(nn.Module):
         self.register_buffer("directions", directions)
 
     @classmethod
-    def fit(cls, features: Features, person: Tensor, modality: Tensor, params: PostParams) -> Self:
-        parts = params.parts(features)
-        adapted = [AdaptedPart.fit(x, features[x.name], person, modality, params) for x in parts]
+    def fit(
+        cls,
+        features: Features,
+        person: Tensor,
+        modality: Tensor,
+        params: PostParams,
+        pairs: Features | None = None,
+    ) -> Self:
+        """`pairs` are some of the same features, of generated pairs."""
+        parts, pairs = params.parts(features), pairs or {}
+        adapted = [
+            AdaptedPart.fit(x, features[x.name], person, modality, params, pairs.get(x.name)) for x in parts
+        ]
         total = sum(features[part.name].shape[1] for part in parts)
         # A few pictures span only some directions, and new people lie mostly in the others.
         enough = len(person) >= min(total, PICTURES_A_DIRECTION * params.width)

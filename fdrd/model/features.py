@@ -23,6 +23,16 @@ def untuned_features(experts: Iterable[str], mirror: bool, root: Path = Path()) 
     return features
 
 
+def pairs_file(folder: Path, fold_name: str) -> Path:
+    return folder / f"{fold_name}.pairs.safetensors"
+
+
+def pair_features(folder: Path, fold_name: str, mirror: bool) -> Features:
+    """The tuned backbone's, if the method generates pairs. A pair's two pictures follow one another."""
+    file = pairs_file(folder, fold_name)
+    return merged(BACKBONE, load_file(file), mirror) if file.exists() else {}
+
+
 def as_they_come(experts: Iterable[str]) -> Features:
     """By row name: what each network's makers would match by."""
     plain = untuned_features(experts, mirror=False)

@@ -20,13 +20,13 @@ class Scorer:
         self.manifest, self.modality = manifest, torch.from_numpy(manifest.modality)
         self.directions = [direction(manifest, modality) for modality in (0, 1)]
 
-    def adapter(self, features: Features, fold: Fold) -> Adapter:
+    def adapter(self, features: Features, fold: Fold, pairs: Features | None = None) -> Adapter:
         rows, labels = fold.training_rows(self.manifest), fold.training_labels(self.manifest)
         training = {name: x[rows] for name, x in features.items()}
-        return Adapter.fit(training, torch.from_numpy(labels), self.modality[rows], self.post)
+        return Adapter.fit(training, torch.from_numpy(labels), self.modality[rows], self.post, pairs)
 
-    def adapted(self, features: Features, fold: Fold) -> Floats:
-        adapted: Floats = self.adapter(features, fold)(features, self.modality).numpy()
+    def adapted(self, features: Features, fold: Fold, pairs: Features | None = None) -> Floats:
+        adapted: Floats = self.adapter(features, fold, pairs)(features, self.modality).numpy()
         return adapted
 
     def score(self, unit_features: Floats, fold: Fold) -> FoldScores:

@@ -17,12 +17,18 @@ class Whitening(nn.Module):
 
     @classmethod
     def fit(
-        cls, features: Tensor, person: Tensor, modality: Tensor, centre: bool, shrinkage: float | None
+        cls,
+        features: Tensor,
+        person: Tensor,
+        modality: Tensor,
+        centre: bool,
+        shrinkage: float | None,
+        generated: Tensor | None = None,
     ) -> Self:
         """The matrix is upper triangular. With no `shrinkage`, there is none."""
         means = group_means(features, modality) if centre else features.new_zeros(2, 1)
         centred = features - means[modality]
-        return cls(means, within_whitener(centred, person, shrinkage) if shrinkage else None)
+        return cls(means, within_whitener(centred, person, shrinkage, generated) if shrinkage else None)
 
     def forward(self, features: Tensor, modality: Tensor) -> Tensor:
         centred = features - self.means[modality]
@@ -36,14 +42,24 @@ def group_means(features: Tensor, group: Tensor) -> Tensor:
     return sums / counts.clamp(min=1)[:, None]
 
 
-def within_whitener(features: Tensor, person: Tensor, shrinkage: float) -> Tensor:
+def within_pairs(features: Tensor) -> Tensor:
+    """The covariance within pairs of rows that follow one another, less what all pairs share."""
+    return (features[0::2] - features[1::2]).T.cov() / 2
+
+
+def within_whitener(
+    features: Tensor, person: Tensor, shrinkage: float, generated: Tensor | None = None
+) -> Tensor:
     """A matrix that damps the directions in which one person's pictures differ.
 
     It whitens the within-person covariance plus `shrinkage` times its mean eigenvalue. Any square
-    root gives the same cosines, and the Cholesky factor is the quickest to find.
+    root gives the same cosines, and the Cholesky factor is the quickest to find. `generated` is the covariance
+    within generated pairs, which is added to that of the real people.
     """
     spread = features - group_means(features, person)[person]
     covariance = spread.T @ spread
+    if generated is not None:
+        covariance += generated * max(len(person) - len(person.unique()), 1)
     size, total = len(covariance), covariance.trace()
     identity = torch.eye(size)
     if total <= 1e-9 * features.square().sum():  # one picture a person

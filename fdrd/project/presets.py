@@ -27,6 +27,7 @@ KEPT_WITH = {
     "align.landmarks": ("data.name", "align.detector"),
     "pretrain.weights": ("pretrain.backbone", "pretrain.mode"),
     "experts.onnx": (),
+    "dvg_photos.source": ("data.name",),
     "pretrain.source": ("pretrain.mode",),
     "pretrain.pairs": ("pretrain.mode",),
 }

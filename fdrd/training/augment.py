@@ -1,6 +1,6 @@
 """Random changes to a whole batch at once, on the device that trains."""
 
-from functools import cache
+from functools import cache, partial
 
 import torch
 from pydantic import Field
@@ -22,20 +22,8 @@ class AugmentParams(Params):
 
 def augment(pixels: Tensor, params: AugmentParams) -> Tensor:
     """From uint8 crops to a backbone's input: mirrored half the time, warped and recoloured."""
-    count, size = pixels.shape[:2]
-
-    def uniform(*shape: int) -> Tensor:
-        return torch.rand(count, *shape, device=pixels.device) * 2 - 1
-
-    pictures = normalise(torch.where(uniform(1, 1, 1) < 0, pixels.flip(2), pixels))
-    if params.warp:
-        knots = torch.randn(count, 2 * KNOTS**2, device=pixels.device) * params.warp
-        affine = torch.eye(2, 3, device=pixels.device) + uniform(2, 3) * 2 * params.warp
-        weights = torch.cat([affine, knots.view(count, 2, -1)], 2)
-        grid = (weights @ _warp_basis(size, pixels.device)).view(count, 2, size, size)
-        pictures = functional.grid_sample(
-            pictures, grid.permute(0, 2, 3, 1), padding_mode="border", align_corners=False
-        )
+    uniform = partial(_uniform, pixels)
+    pictures = warped(normalise(torch.where(uniform(1, 1, 1) < 0, pixels.flip(2), pixels)), params.warp)
     if params.colour:
         turned_grey = uniform(1, 1) < 2 * params.colour - 1
         saturation = (1 + 2 * params.colour * uniform(1, 1)) * ~turned_grey
@@ -44,6 +32,25 @@ def augment(pixels: Tensor, params: AugmentParams) -> Tensor:
         shift = params.colour * (0.7 * uniform(1, 1) + 0.25 * uniform(3, 1))
         pictures = torch.baddbmm(shift, mix, pictures.flatten(2)).view_as(pictures)
     return pictures
+
+
+def warped(pictures: Tensor, amount: float) -> Tensor:
+    """Each of (picture, channel, size, size) under a smooth random distortion, of `amount` half-widths."""
+    if not amount:
+        return pictures
+    count, size, place = len(pictures), pictures.shape[2], pictures.device
+    knots = torch.randn(count, 2 * KNOTS**2, device=place) * amount
+    affine = torch.eye(2, 3, device=place) + _uniform(pictures, 2, 3) * 2 * amount
+    weights = torch.cat([affine, knots.view(count, 2, -1)], 2)
+    grid = (weights @ _warp_basis(size, place)).view(count, 2, size, size)
+    return functional.grid_sample(
+        pictures, grid.permute(0, 2, 3, 1), padding_mode="border", align_corners=False
+    )
+
+
+def _uniform(pictures: Tensor, *shape: int) -> Tensor:
+    """For each picture, between -1 and 1."""
+    return torch.rand(len(pictures), *shape, device=pictures.device) * 2 - 1
 
 
 @cache

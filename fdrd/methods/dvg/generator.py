@@ -12,6 +12,7 @@ from fdrd.methods.dvg.autoencoder import DualAutoencoder, discriminator
 from fdrd.methods.dvg.identity_network import IdentityNetwork, crop_blocks, identity_features, shrunk
 from fdrd.methods.dvg.pairing import any_photo, likest_photo
 from fdrd.methods.dvg.params import GeneratorParams
+from fdrd.methods.dvg.translator import Translator, TranslatorParams
 from fdrd.protocols.folds import Fold
 from fdrd.training.batches import Batch, seed_of, take
 from fdrd.training.data import TrainingData
@@ -69,7 +70,8 @@ class Generation(Objective):
 def generator_trainer(
     data: TrainingData, fold: Fold, all_params: dict[str, Any], fused: bool = True
 ) -> Trainer:
-    params, seed = GeneratorParams.parse(all_params), all_params["train"]["seed"]
+    """Of the paper's autoencoder, or of a translator if there are photos of new people."""
+    seed = all_params["train"]["seed"]
     rows, labels = fold.training_rows(data.manifest), fold.training_labels(data.manifest)
     photo, device = data.manifest.modality[rows] == 1, data.device
     if len(np.intersect1d(labels[photo], labels[~photo])) < 2:
@@ -77,21 +79,27 @@ def generator_trainer(
             f"DVG learns from people who train in both modalities, and {fold.name} has fewer than two. "
             "Set split.protocol to paired, or use FDRD, which needs no pairs."
         )
-    plan = Plan.of_steps(f"generator {fold.name}", seed, params.steps, params.lr)
-    recogniser = IdentityNetwork(data.backbone, data.size, device.dtype, fused).to(device.place)
-    torch.manual_seed(seed_of(seed, plan.name))  # only now, as opening the backbone draws random numbers
-    objective = Generation(params, recogniser)
-    if params.pairs_a_person:
-        features = identity_features(recogniser, crop_blocks(data, rows), params.size, device)
-        firsts, partners = likest_photo(labels, photo, features, params.pairs_a_person)
+    name, (firsts, partners) = f"generator {fold.name}", any_photo(labels, photo)
+    objective: Translator | Generation
+    if all_params["dvg_photos"]["count"]:
+        torch.manual_seed(seed_of(seed, name))
+        objective, size = Translator(TranslatorParams.parse(all_params)), data.size
     else:
-        firsts, partners = any_photo(labels, photo)
+        recogniser = IdentityNetwork(data.backbone, data.size, device.dtype, fused).to(device.place)
+        torch.manual_seed(seed_of(seed, name))  # only now, as opening the backbone draws random numbers
+        objective = Generation(GeneratorParams.parse(all_params), recogniser)
+        size = objective.params.size
+        if most := objective.params.pairs_a_person:
+            features = identity_features(recogniser, crop_blocks(data, rows), size, device)
+            firsts, partners = likest_photo(labels, photo, features, most)
+    params = objective.params
+    plan = Plan.of_steps(name, seed, params.steps, params.lr)
 
     def batch(step: int, shard: int) -> Batch:
         chosen = firsts[take(len(firsts), step * params.batch, params.batch, seed_of(seed, plan.name))]
         samples = np.column_stack([chosen, partners(chosen)])
         pixels = device.put(torch.from_numpy(data.crops.rows[rows[samples.ravel()]]))
-        pairs = shrunk(pixels, params.size).reshape(len(samples), 6, params.size, params.size)
+        pairs = shrunk(pixels, size).reshape(len(samples), 6, size, size)
         return Batch(
             pairs.contiguous(memory_format=torch.channels_last),
             device.put(torch.from_numpy(samples)),

@@ -31,6 +31,7 @@ class RecogniserParams(Params):
     batch: int = Field(ge=2, le=4096)
     pair_weight: float = Field(ge=0)
     contrast_weight: float = Field(default=0, ge=0)
+    whitened: int = Field(default=0, ge=0, le=100_000)
     shuffle: bool
 
     @property
