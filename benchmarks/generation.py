@@ -13,7 +13,7 @@ from benchmarks.networks import PLACE, rate, usual_training
 from fdrd.core.params import assigned, read_params
 from fdrd.methods.dvg.autoencoder import Decoder, Doubling, InstanceNorm
 from fdrd.methods.dvg.generator import generator_trainer
-from fdrd.methods.dvg.pairs import write_pairs
+from fdrd.methods.dvg.pairs import from_noise, write_pairs
 from fdrd.methods.dvg.params import GeneratorParams
 from fdrd.protocols.drawn import SplitParams, drawn_rounds
 from fdrd.training.data import TrainingData
@@ -57,7 +57,9 @@ def train_baseline() -> float:
 def sample() -> float:
     decoder, device = Decoder(GeneratorParams.parse(read_params())), Device.best()
     with tempfile.TemporaryDirectory() as folder:
-        return SAMPLED / median_seconds(lambda: write_pairs(Path(folder), decoder, SAMPLED, 0, device), 1, 3)
+        return SAMPLED / median_seconds(
+            lambda: write_pairs(Path(folder), from_noise(decoder, SAMPLED, device), SAMPLED), 1, 3
+        )
 
 
 @torch.no_grad()

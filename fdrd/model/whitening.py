@@ -53,8 +53,8 @@ def within_whitener(
     """A matrix that damps the directions in which one person's pictures differ.
 
     It whitens the within-person covariance plus `shrinkage` times its mean eigenvalue. Any square
-    root gives the same cosines, and the Cholesky factor is the quickest to find. `generated` is the covariance
-    within generated pairs, which is added to that of the real people.
+    root gives the same cosines, and the Cholesky factor is the quickest to find. `generated` is the
+    covariance within generated pairs, which is added to that of the real people.
     """
     spread = features - group_means(features, person)[person]
     covariance = spread.T @ spread

@@ -16,7 +16,7 @@ from fdrd.methods.dvg.autoencoder import Decoder, Doubling, InstanceNorm
 from fdrd.methods.dvg.generator import IDENTITY_TERMS, generator_trainer
 from fdrd.methods.dvg.measures import frechet_distance
 from fdrd.methods.dvg.pairing import likest_photo
-from fdrd.methods.dvg.pairs import Pairs, write_pairs
+from fdrd.methods.dvg.pairs import Pairs, from_noise, write_pairs
 from fdrd.methods.dvg.params import GeneratorParams, GeneratorWeights
 from fdrd.methods.dvg.recogniser import recogniser_trainer
 from fdrd.model.network import Network, NetworkParams
@@ -156,7 +156,8 @@ def test_a_stored_pair_is_the_decoders_for_one_code_and_the_recogniser_uses_the_
         for tensor in decoder.layers[-1].parameters():
             tensor[:3] = tensor[3:]
         decoder.layers[-1].bias[0::3] += 2  # red, to tell the channels' order
-    write_pairs(tmp_path, decoder, 40, 7, data.device)
+    torch.manual_seed(7)
+    write_pairs(tmp_path, from_noise(decoder, 40, data.device), 40)
     code = torch.randn(16, decoder.latent, generator=torch.Generator().manual_seed(7))[5]
     expected = decoder(torch.cat([code, code])[None]).view(2, 3, 32, 32).permute(0, 2, 3, 1)
     assert len(Pairs(tmp_path)) == 40

@@ -56,8 +56,9 @@ def build(monkeypatch, tmp_path):
 
 
 @torch.no_grad()
-def test_the_papers_terms_are_its_equations(build):
-    fdrd, batch = build("paper")
+@pytest.mark.parametrize("means", [False, True])
+def test_the_papers_terms_are_its_equations(build, means):
+    fdrd, batch = build("paper", loss__centre_reduction="mean" if means else "sum", loss__element_means=means)
     fdrd.swap, fdrd.mix, ifd, cvae = True, 0.7, fdrd.network.head, fdrd.cvae
     ifd.spatial.uniform_(0.5, 1.5)
 
@@ -79,7 +80,7 @@ def test_the_papers_terms_are_its_equations(build):
         expected["centre"] += (identity.mean((1, 2)) - fdrd.centres[y]).square().sum() / 2  # Eq. 5
         expected["identity"] += cross_entropy(identity, y) / 6
         expected["modality"] += bce(modality_map, m) / 6  # Eq. 6
-        given = torch.cat([modality_map.flatten(), torch.eye(2)[m]])  # Eqs. 7 to 10
+        given = cvae.scale * torch.cat([modality_map.flatten(), torch.eye(2)[m]])  # Eqs. 7 to 10
         mean, deviation = cvae.mean(given), cvae.log_variance(given).exp().sqrt()
         drawn.append(
             cvae.decoder(torch.cat([mean + noise[n] * deviation, torch.eye(2)[m]])).view_as(modality_map)
@@ -97,6 +98,14 @@ def test_the_papers_terms_are_its_equations(build):
             expected["consistency_identity"] += cross_entropy(again, y) / 3
             expected["consistency_modality"] += bce(modality_map, MODALITY[donor]) / 3  # Eq. 3
 
+    if means:
+        width = len(fdrd.centres.T)
+        for term, count in {
+            "centre": 6 * width,
+            "consistency_distance": width,
+            "cvae_kl": len(noise.T),
+        }.items():
+            expected[term] /= count
     torch.manual_seed(5)
     torch.testing.assert_close(fdrd.losses(batch), dict(expected), rtol=1e-4, atol=1e-5)
 
@@ -128,7 +137,7 @@ def test_distillation_is_the_photos_cosine_distance_to_the_teacher(build):
     ],
 )
 def test_params_choose_the_terms_and_each_reaches_the_backbone(build, changes, swap, terms):
-    fdrd, batch = build(**changes)
+    fdrd, batch = build(model__split=0, **changes)
     fdrd.swap = swap
     losses = fdrd.losses(batch)
     assert set(losses) == terms | {"distillation"}
