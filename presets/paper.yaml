@@ -23,3 +23,16 @@ train: {batch: 64, schedule: steps, relative_steps: false, backbone_rate: 0.02, 
 stage1: {epochs: 100, lr: 0.001, lambda: 1}
 stage2: {epochs: 100, lr: 0.001, lambda: 1}
 post: {mirror: false, centre: false, whiten: false, detail: 0}
+rivals:
+  center_loss: {lr: 0.001}
+  cosface: {lr: 0.001}
+  arcface: {lr: 0.001}
+  magface: {lr: 0.001}
+  adaface: {lr: 0.001}
+  cavinet: {lr: 0.001}
+  multitask: {lr: 0.001}
+  mmd_aae: {lr: 0.001}
+  dann: {lr: 0.001}
+  sagnet: {lr: 0.001}
+  ddg: {lr: 0.001}
+  cirl: {lr: 0.001}

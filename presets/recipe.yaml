@@ -95,6 +95,19 @@ evaluate: {centres: 3}
 bundle: {tuned_from: 10000}
 ready: {fitted_on: []}
 compare: {methods: [], variants: [], external: [], external_folder: presets/auto, pixel_rounds: 99}
+rivals:
+  center_loss: {lr: 0.001}
+  cosface: {lr: 0.001}
+  arcface: {lr: 0.012}
+  magface: {lr: 0.001}
+  adaface: {lr: 0.001}
+  cavinet: {lr: 0.001}
+  multitask: {lr: 0.001}
+  mmd_aae: {lr: 0.001}
+  dann: {lr: 0.001}
+  sagnet: {lr: 0.001}
+  ddg: {lr: 0.001}
+  cirl: {lr: 0.004}
 dvg_photos: {count: 0, source: presets/auto}
 dvg_generator:
   size: 128

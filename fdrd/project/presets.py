@@ -2,6 +2,7 @@
 
 Presets always start from the recipe, so their result does not depend on what params.yaml held. Only what
 belongs to the user stays: the choice of data set, the paths that still apply, and the rivals' settings.
+Their rates are in other units under `train.relative_steps`, and so stay only while it does.
 """
 
 import io
@@ -78,6 +79,8 @@ def _combined(names: list[str], current: dict[str, Any], chosen: dict[str, Any])
         named |= values
     wanted = overlay(RECIPE) | named
     result = wanted | chosen
+    if result["train.relative_steps"] == current.get("train.relative_steps"):
+        wanted |= {key: x for key, x in current.items() if key.startswith("rivals.") and key not in named}
     if result["data.name"] == "demo" and data_sets:  # it must run offline, on any machine
         return wanted
     kept = [key for key, owners in KEPT_WITH.items() if all(result[x] == current.get(x) for x in owners)]

@@ -110,6 +110,7 @@ def test_a_mistake_changes_nothing(names, values):
 @pytest.mark.parametrize("name", DATA_SETS + VARIATIONS)
 def test_every_preset_passes_the_check(name):
     needed = {"casia": ["pretrain.source=/casia"], "lightcnn": ["pretrain.weights=/lightcnn.pth"]}
+    needed["dvg-new-people"] = ["dvg_photos.source=/photos"]
     presets.apply(["cavi"], [])
     presets.apply([name], needed.get(name, []))
     assert param_faults(read_params()) == []
@@ -168,3 +169,13 @@ def test_the_check_covers_the_experts():
         ["the", "insightface"],
         ["no", "expert"],
     ]
+
+
+def test_a_rivals_rate_stays_only_while_its_unit_does():
+    presets.apply(["cavi", "dev"], ["rivals.arcface.lr=0.02", "rivals.arcface.margin=0.3"])
+    presets.apply(["cavi", "quick"], [])
+    assert read_params()["rivals"]["arcface"] == {"lr": 0.02, "scale": 64, "margin": 0.3}
+    presets.apply(["cavi", "paper"], [])
+    assert read_params()["rivals"]["arcface"] == {"lr": 0.001, "scale": 64, "margin": 0.3}
+    presets.apply(["cavi"], [])
+    assert read_params()["rivals"]["arcface"]["lr"] == presets.overlay(presets.RECIPE)["rivals.arcface.lr"]
