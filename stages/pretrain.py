@@ -1,7 +1,5 @@
 """Load a pretrained backbone, or train one."""
 
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,7 +16,7 @@ from fdrd.pretraining import demo
 from fdrd.pretraining.corpus import Files, open_corpus
 from fdrd.pretraining.pairs import pair_accuracy, read_pairs
 from fdrd.pretraining.params import PretrainParams
-from fdrd.pretraining.stream import Stream, save_places
+from fdrd.pretraining.stream import open_stream
 from fdrd.pretraining.training import embed_stream, pretrain
 from fdrd.tracking import Run, Tracker
 from fdrd.training import workers
@@ -63,10 +61,10 @@ def train(
         workers.wait_for_all()
     corpus, pairs = open_corpus(source), pairs_folder and read_pairs(pairs_folder)
     if pairs:
-        pair_stream = open_stream(Files(pairs.files), stage.scratch / "pair-places.npy")
+        pair_stream = open_stream(Files(pairs.files), layout.DETECTOR, stage.scratch / "pair-places")
         for row in np.setdiff1d(np.arange(len(pairs.files)), pair_stream.readable):
             raise UserError(f"{pairs.files[row]} is damaged or cut off. Replace it.")
-    stream = open_stream(corpus.pictures, stage.scratch / "places.npy")
+    stream = open_stream(corpus.pictures, layout.DETECTOR, stage.scratch / "places")
     if not len(stream.readable):
         raise UserError(f"no picture in pretrain.source ({source}) can be read. Download it again.")
     log = tracked.log if tracked else lambda figures, epoch: None
@@ -81,13 +79,6 @@ def train(
     if tracked:
         say("pretrained: " + ", ".join(f"{key} {value}" for key, value in report.items()))
     return method.backbone
-
-
-def open_stream(pictures: Sequence[bytes], places: Path) -> Stream:
-    if not RANK and not places.exists():
-        save_places(places, pictures, layout.DETECTOR)
-    workers.wait_for_all()
-    return Stream(pictures, np.load(places), layout.DETECTOR)
 
 
 if __name__ == "__main__":

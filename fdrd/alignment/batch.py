@@ -30,11 +30,11 @@ def align_all(
             face = (known or {}).get(row) or aligner.main_face(pixels)
             return aligner.settings.of(pixels, face), face
 
-    return _each(align, len(pictures))
+    return _each(align, range(len(pictures)))
 
 
-def locate_all(pictures: Sequence[bytes], detector: Path) -> Iterator[Face | BadPicture | None]:
-    """Each picture's main face, or why the picture cannot be read."""
+def locate_all(pictures: Sequence[bytes], rows: range, detector: Path) -> Iterator[Face | BadPicture | None]:
+    """The main face of each picture in `rows`, or why the picture cannot be read."""
     aligner = Aligner.load(detector)
 
     def locate(row: int) -> Face | BadPicture | None:
@@ -44,12 +44,12 @@ def locate_all(pictures: Sequence[bytes], detector: Path) -> Iterator[Face | Bad
         except BadPicture as problem:
             return BadPicture(str(problem))  # without its traceback, which holds the pixels
 
-    return _each(locate, len(pictures))
+    return _each(locate, rows)
 
 
-def _each(work: Callable[[int], Result], count: int) -> Iterator[Result]:
+def _each(work: Callable[[int], Result], rows: range) -> Iterator[Result]:
     cv2.setNumThreads(1)  # pictures run side by side instead
-    with progress("align", count, "pictures") as bar:
-        for result in in_order(work, range(count)):
+    with progress("align", len(rows), "pictures") as bar:
+        for result in in_order(work, rows):
             bar.update()
             yield result

@@ -1,16 +1,17 @@
 """What this machine has."""
 
-import os
 import platform
 import re
+from functools import cache
 from pathlib import Path
 
 
+@cache
 def cores() -> int:
-    """The cores that this process may use."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """The cores that this process may use, by its affinity and its container's quota."""
+    from joblib import cpu_count  # slow to import, and `fdrd --help` does not need it
+
+    return int(cpu_count())
 
 
 def describe_cpu() -> str:

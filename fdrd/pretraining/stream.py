@@ -15,14 +15,27 @@ from fdrd.core.arrays import Pixels
 from fdrd.core.files import replacing
 from fdrd.core.machine import cores
 from fdrd.core.manifest import Rows
+from fdrd.training import workers
 
+PART = 2048  # pictures
 NO_FACE, UNREADABLE = 0, -1  # in place of a score
 
 
-def save_places(path: Path, pictures: Sequence[bytes], detector: Path) -> None:
+def open_stream(pictures: Sequence[bytes], detector: Path, scratch: Path) -> "Stream":
+    """The workers share out the search for faces, in parts that a later attempt finds in `scratch`."""
+    rows = range(len(pictures))
+    parts = {scratch / f"{start}.npy": rows[start : start + PART] for start in rows[::PART]}
+    for file in workers.my_share(list(parts)):
+        if not file.exists():
+            _save_places(file, pictures, parts[file], detector)
+    workers.wait_for_all()
+    return Stream(pictures, np.concatenate([np.load(file) for file in parts]), detector)
+
+
+def _save_places(path: Path, pictures: Sequence[bytes], rows: range, detector: Path) -> None:
     """One row a picture: box, score, roll, turns, and five points or NaN."""
-    places = np.full((len(pictures), 17), np.nan)
-    for row, face in enumerate(locate_all(pictures, detector)):
+    places = np.full((len(rows), 17), np.nan)
+    for row, face in enumerate(locate_all(pictures, rows, detector)):
         if isinstance(face, Face):
             numbers = [*face.box, face.score, face.roll, face.turns, *np.ravel(face.points)]
             places[row, : len(numbers)] = numbers

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from fdrd.core.errors import UserError
-from fdrd.core.machine import describe_cpu
+from fdrd.core.machine import cores, describe_cpu
 from fdrd.core.progress import say
 from fdrd.core.stage import RANK
 
@@ -24,6 +24,7 @@ class Device:
     @cache
     def best(cls) -> "Device":
         _keep_freed_memory()
+        torch.set_num_threads(min(torch.get_num_threads(), cores()))
         # torch counts GPUs even under a driver that is too old for it.
         if gpus := torch.cuda.device_count():
             place = _working_gpu(int(os.environ.get("LOCAL_RANK", 0)) % gpus)

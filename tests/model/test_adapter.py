@@ -4,7 +4,7 @@ import torch
 
 from fdrd.model.adapter import Adapter, ModalityClassifier, PostParams
 from fdrd.model.scoring import Scorer
-from fdrd.model.whitening import within_whitener
+from fdrd.model.whitening import within_pairs, within_whitener
 from fdrd.protocols.drawn import SplitParams, drawn_rounds
 from tests.manifests import manifest_of
 
@@ -81,3 +81,17 @@ def test_a_short_feature_leaves_more_to_the_other_experts(features):
     halved = features | {"other/identity": features["other/identity"] / 2}
     assert share(features).median() == pytest.approx(1, abs=0.1)
     torch.testing.assert_close(share(halved), share(features) / 4)
+
+
+def test_generated_pairs_count_as_people_of_two_pictures_less_what_all_pairs_share():
+    torch.manual_seed(0)
+    features, person = torch.randn(40, 6), torch.arange(40) // 2
+    gaps = torch.randn(20, 6) * torch.arange(1, 7)
+    gaps -= gaps.mean(0)
+    pairs = torch.stack([gaps, torch.zeros(20, 6)], 1).flatten(0, 1) + torch.randn(20, 6).repeat_interleave(
+        2, 0
+    )
+    as_people = within_whitener(torch.cat([features, pairs]), torch.arange(80) // 2, 0.5)
+    pairs[::2] += 7
+    generated = within_pairs(pairs) * (19 / 20)
+    torch.testing.assert_close(within_whitener(features, person, 0.5, generated), as_people)

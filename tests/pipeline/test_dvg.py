@@ -1,9 +1,11 @@
 """`fdrd preset dvg`, on modalities and people with awkward names."""
 
+import numpy as np
 import onnxruntime
 
 from fdrd import Recognizer
 from fdrd.datasets.demo import draw, draw_people
+from fdrd.methods.dvg.pairs import Pairs
 from tests.browser import opened
 
 INK, NAME = "ink $x^$ & <b>", "<img src=x onerror=alert(1)> | 100%"
@@ -41,3 +43,32 @@ def test_dvg_runs_instead_of_fdrd_through_to_a_report_and_a_bundle(project, tmp_
     assert own > other
     recognizer.export(tmp_path / "model.onnx")
     assert onnxruntime.InferenceSession(tmp_path / "model.onnx").get_outputs()[0].name == "features"
+
+
+def test_pairs_of_new_people_are_drawn_from_photos_and_reach_the_adapter(project, tmp_path):
+    def matches():
+        return project.json("data/scored/matches.json")
+
+    draw_people(photos := tmp_path / "photos", "photo", range(500, 540), 1)
+    (photos / "broken.jpg").write_bytes(b"no picture")
+    few = {"dvg_photos.source": photos, "dvg_photos.count": 41, "dvg_sample.pairs": 60, "split.only": [1]}
+    project.set(few | {"trunk.cached": 0, "pretrain.epochs": 2, "dvg_train.steps": 4}, "dvg-new-people")
+    assert "has 40 readable pictures with a face" in project.refuses("dvc", "repro", "dvg_photos")
+    project.set({"dvg_photos.count": 40})
+    project.repro()
+
+    drawn, taken = Pairs(project.root / "data/generated/round-01")[np.arange(60)].float().numpy()
+    originals = np.load(project.root / "data/photos.npy")
+    assert np.abs(taken - originals[np.arange(60) % 40]).mean() < 3
+    assert np.abs(drawn - taken).mean() > 10
+    measures = project.json("metrics/generator.json")
+    assert measures["within_pairs"] < measures["across_pairs"]
+
+    with_pairs, bundled = matches(), project.json("metrics/final.json")["accuracy"]
+    project.set({"post.pairs": 0})
+    assert "dvg_train" not in project.repro()
+    assert matches() != with_pairs
+    assert project.json("metrics/final.json")["accuracy"]["tuned"] != bundled["tuned"]
+
+    draw_people(photos, "photo", range(3), 1)  # the demo's own
+    assert "a test picture could train" in project.refuses("dvc", "repro", "dvg_photos")
