@@ -124,7 +124,8 @@ post:  # the adapter: fitted on training pictures, with no gradient step
   detail: 1  # the weight of features from a middle block, joined to the identity features
   detail_shrinkage: 0.5
   width: 1024  # principal directions kept of all together; 0, or too few pictures, keeps all
-  pairs: 1  # the weight of generated pairs in the within-person covariance, where the real people's is 1
+  within_pairs: 4  # the weight of DVG's `whitened` pairs in the within-person covariance; the real people's is 1
+  between_pairs: 1  # the same for the covariance between those pairs, which damps what look-alikes share
   experts:  # the same for each frozen expert. With `quality`, a picture's weight follows its feature's length
     w600k_mbf: {weight: 2, shrinkage: 2, quality: 1.5, detail: 0, detail_shrinkage: 0.3}
     siglip2: {weight: 1.25, shrinkage: 2, detail: 1, detail_shrinkage: 0.7}

@@ -82,7 +82,8 @@ post:
   detail: 1
   detail_shrinkage: 0.5
   width: 1024
-  pairs: 1
+  within_pairs: 4
+  between_pairs: 1
   experts:
     w600k_mbf: {weight: 2, shrinkage: 2, quality: 1.5, detail: 0, detail_shrinkage: 0.3}
     siglip2: {weight: 1.25, shrinkage: 2, detail: 1, detail_shrinkage: 0.7}

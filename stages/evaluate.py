@@ -31,9 +31,7 @@ def evaluate(stage: Stage) -> None:
     with progress("evaluate", len(folds), "rounds") as bar:
         for fold in folds:
             tuned = merged(BACKBONE, load_file(layout.FEATURES / f"{fold.name}.safetensors"), mirror)
-            features = scorer.adapted(
-                untuned | tuned, fold, pair_features(layout.FEATURES, fold.name, mirror)
-            )
+            features = scorer.adapted(untuned | tuned, fold, pair_features(layout.FEATURES, fold.name))
             scored[fold.name] = scorer.score(features, fold)
             if fold is folds[0]:
                 matches = {

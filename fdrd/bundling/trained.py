@@ -83,9 +83,7 @@ def bundle_fold(
 
     closed_form = Candidate(Untuned(data.backbone, data.size), untuned, data, scorer, fold, pairs={})
     network = load_network(weights, data.backbone, data.size, data.cached)
-    tuned = Candidate(
-        network, untuned, data, scorer, fold, pair_features(weights.parent, fold.name, scorer.post.mirror)
-    )
+    tuned = Candidate(network, untuned, data, scorer, fold, pair_features(weights.parent, fold.name))
     chosen = tuned if len(trained) >= tuned_from else closed_form
     if chosen is closed_form:
         say(f"{len(trained)} pictures trained, fewer than bundle.tuned_from, so the closed form is bundled")

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fdrd.core.params import Params
-from fdrd.model.whitening import Whitening, group_means, within_pairs, within_whitener
+from fdrd.model.whitening import Whitening, group_means, pair_covariance, within_whitener
 from fdrd.networks.expert import Features
 
 BACKBONE = "backbone"  # the tuned expert's name. A feature's is that of its expert, a slash, and its own
@@ -34,7 +34,8 @@ class PostParams(ExpertShare):
     centre: bool
     whiten: bool
     width: int = Field(default=0, ge=0)
-    pairs: float = Field(default=1, ge=0, le=1000)
+    within_pairs: float = Field(default=0, ge=0, le=1000)
+    between_pairs: float = Field(default=0, ge=0, le=1000)
     experts: dict[str, ExpertShare] = {}  # noqa: RUF012 (pydantic copies it)
 
     def parts(self, features: Features) -> list["Part"]:
@@ -79,7 +80,11 @@ class AdaptedPart(nn.Module):
         pairs: Tensor | None = None,
     ) -> Self:
         shrinkage = part.shrinkage if params.whiten else None
-        generated = None if pairs is None else params.pairs * within_pairs(functional.normalize(pairs))
+        generated = None
+        if pairs is not None:
+            generated = pair_covariance(
+                functional.normalize(pairs), params.within_pairs, params.between_pairs
+            )
         whitening = Whitening.fit(
             functional.normalize(features), person, modality, params.centre, shrinkage, generated
         )

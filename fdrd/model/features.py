@@ -27,10 +27,10 @@ def pairs_file(folder: Path, fold_name: str) -> Path:
     return folder / f"{fold_name}.pairs.safetensors"
 
 
-def pair_features(folder: Path, fold_name: str, mirror: bool) -> Features:
+def pair_features(folder: Path, fold_name: str) -> Features:
     """The tuned backbone's, if the method generates pairs. A pair's two pictures follow one another."""
     file = pairs_file(folder, fold_name)
-    return merged(BACKBONE, load_file(file), mirror) if file.exists() else {}
+    return merged(BACKBONE, load_file(file), mirror=False) if file.exists() else {}
 
 
 def as_they_come(experts: Iterable[str]) -> Features:

@@ -42,9 +42,10 @@ def group_means(features: Tensor, group: Tensor) -> Tensor:
     return sums / counts.clamp(min=1)[:, None]
 
 
-def within_pairs(features: Tensor) -> Tensor:
-    """The covariance within pairs of rows that follow one another, less what all pairs share."""
-    return (features[0::2] - features[1::2]).T.cov() / 2
+def pair_covariance(features: Tensor, within: float, between: float) -> Tensor:
+    """A weighted sum of the covariances within and between pairs of rows that follow one another."""
+    first, second = features[0::2], features[1::2]
+    return within * (first - second).T.cov() / 2 + between * (first + second).T.cov() / 4
 
 
 def within_whitener(
@@ -53,8 +54,8 @@ def within_whitener(
     """A matrix that damps the directions in which one person's pictures differ.
 
     It whitens the within-person covariance plus `shrinkage` times its mean eigenvalue. Any square
-    root gives the same cosines, and the Cholesky factor is the quickest to find. `generated` is the
-    covariance within generated pairs, which is added to that of the real people.
+    root gives the same cosines, and the Cholesky factor is the quickest to find. `generated` is a
+    covariance of generated people, which is added to that of the real ones.
     """
     spread = features - group_means(features, person)[person]
     covariance = spread.T @ spread

@@ -4,7 +4,7 @@ import torch
 
 from fdrd.model.adapter import Adapter, ModalityClassifier, PostParams
 from fdrd.model.scoring import Scorer
-from fdrd.model.whitening import within_pairs, within_whitener
+from fdrd.model.whitening import pair_covariance, within_whitener
 from fdrd.protocols.drawn import SplitParams, drawn_rounds
 from tests.manifests import manifest_of
 
@@ -93,5 +93,5 @@ def test_generated_pairs_count_as_people_of_two_pictures_less_what_all_pairs_sha
     )
     as_people = within_whitener(torch.cat([features, pairs]), torch.arange(80) // 2, 0.5)
     pairs[::2] += 7
-    generated = within_pairs(pairs) * (19 / 20)
+    generated = pair_covariance(pairs, within=19 / 20, between=0)
     torch.testing.assert_close(within_whitener(features, person, 0.5, generated), as_people)

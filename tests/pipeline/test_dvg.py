@@ -65,7 +65,7 @@ def test_pairs_of_new_people_are_drawn_from_photos_and_reach_the_adapter(project
     assert measures["within_pairs"] < measures["across_pairs"]
 
     with_pairs, bundled = matches(), project.json("metrics/final.json")["accuracy"]
-    project.set({"post.pairs": 0})
+    project.set({"post.within_pairs": 0, "post.between_pairs": 0})
     assert "dvg_train" not in project.repro()
     assert matches() != with_pairs
     assert project.json("metrics/final.json")["accuracy"]["tuned"] != bundled["tuned"]

@@ -14,7 +14,7 @@ from fdrd.methods.dvg.recogniser import RecogniserParams
 from fdrd.model.features import pairs_file
 from fdrd.model.network import Network
 from fdrd.model.network_files import load_network, weights_file
-from fdrd.networks.expert import Features, by_view, with_mirror
+from fdrd.networks.expert import Features, by_view
 from fdrd.networks.state import save_tensors
 from fdrd.protocols.folds import Fold
 from fdrd.training.data import TrainingData
@@ -24,15 +24,15 @@ from fdrd.training.parts import extract
 
 
 def features_of_pairs(network: Network, pairs: Pairs, own: RecogniserParams, data: TrainingData) -> Features:
-    """Each is (pair and then modality, plain or mirrored, feature)."""
+    """A pair's two pictures follow one another."""
     device, network = data.device, network.to(data.device.place)
 
     def extractor(rows: Rows) -> Features:
-        pixels = with_mirror(device.put(pairs[rows].transpose(0, 1).flatten(0, 1)), mirror=True)
+        pixels = device.put(pairs[rows].transpose(0, 1).flatten(0, 1))
         inputs = as_backbone_input(pixels.permute(0, 3, 1, 2) / 255, data.size).to(device.dtype)
         frozen, early = network.run_trunk(inputs, done=0)
         modality = torch.arange(len(inputs), device=device.place) % 2
-        return by_view(early | network(frozen, lambda _: modality), mirror=True)
+        return by_view(early | network(frozen, lambda _: modality), mirror=False)
 
     found = extract(extractor, np.arange(min(own.whitened, len(pairs))), device)
     for features in found.values() if own.shuffle else ():

@@ -38,12 +38,13 @@ class Translator(Objective):
         super().__init__()
         self.params, self.layers = params, nn.Sequential()
         for number, dilation in enumerate(DILATIONS):
-            conv = nn.Conv2d(params.width if number else 1, params.width, 3, 1, dilation, dilation)
+            conv = nn.Conv2d(params.width if number else 1, params.width, 3, dilation=dilation)
             self.layers.extend([conv, nn.ReLU(inplace=True)])
-        self.layers.append(nn.Conv2d(params.width, 3, 3, padding=1))
+        self.layers.append(nn.Conv2d(params.width, 3, 3))
 
     def forward(self, photos: Tensor) -> Tensor:
-        drawn: Tensor = self.layers(_without_lighting(photos)).float() + 0.5
+        padded = functional.pad(_without_lighting(photos), [sum(DILATIONS) + 1] * 4, "replicate")
+        drawn: Tensor = self.layers(padded.contiguous(memory_format=torch.channels_last)).float() + 0.5
         return drawn
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
