@@ -62,7 +62,7 @@ trunk:
 
 model:
   structure: drd  # drd; dr, with no second decomposition; or none, for plain fine-tuning
-  split: 2  # decompose by style after this many backbone blocks, or after a cached trunk; 0 is the paper's way
+  split: 0  # decompose by style after this many backbone blocks, or after a cached trunk; 0 is the paper's way
   cvae: true  # draw new modality features, rather than swap the real ones
   two_stage: true  # if false, stage 1 has the losses of stage 2
   frozen: 0  # leading backbone blocks that do not train

@@ -5,7 +5,7 @@ pretrain: {backbone: tiny, mode: demo}
 experts: {joined: [gradients]}
 trunk: {cached: 0}
 bundle: {tuned_from: 0}
-model: {split: 2, frozen: 0, width: 64, hidden: 32, latent: 16}
+model: {frozen: 0, width: 64, hidden: 32, latent: 16}
 loss: {scale: 16}
 augment: {warp: 0.02, colour: 0.3}
 train: {batch: 16}

@@ -1,7 +1,7 @@
 # The paper's own settings, with none of our additions. Meant for a GPU.
 experts: {joined: []}
 trunk: {cached: 0}
-model: {split: 0, hidden: 512, frozen: 0, fold_norm: false, closed_form_start: false}
+model: {hidden: 512, frozen: 0, fold_norm: false, closed_form_start: false}
 loss:
   classifier: linear
   within_modality: false

@@ -40,7 +40,7 @@ experts:
 trunk: {cached: 11}
 model:
   structure: drd
-  split: 7
+  split: 0
   cvae: true
   two_stage: true
   frozen: 7
