@@ -13,7 +13,7 @@ import requests
 WAYS = ("caricature_to_photo", "photo_to_caricature")
 
 
-def test_training_beats_the_untuned_backbone_and_a_second_run_does_nothing(project):
+def test_the_model_beats_the_untuned_backbone_and_a_second_run_does_nothing(project):
     summary = project.json("metrics/summary.json")
     assert (summary["dataset"], summary["rounds"]) == ("demo", 2)
     assert summary[WAYS[0]]["probes"] == 15 * 4
