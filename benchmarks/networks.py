@@ -44,7 +44,7 @@ def rate(pictures: int, work: Callable[[], object], warm_up: int, repeats: int) 
 def _trainer(device: Device, cached: int = 0, **model: object) -> Trainer:
     params = assigned(
         read_params(),
-        {"train.batch": BATCH, "model.split": 0} | {f"model.{key}": x for key, x in model.items()},
+        {"train.batch": BATCH} | {f"model.{key}": x for key, x in model.items()},
     )
     return fdrd_trainer(2, None, TrainingData(device, cached), load_folds(layout.ROUNDS)[0], params)
 

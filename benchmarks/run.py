@@ -11,15 +11,21 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
+from PIL import Image
+
+from benchmarks.detection import Layout, pages
 from benchmarks.measure import isolated, median_seconds, stage, watch
+from benchmarks.pictures import sample_of
 from fdrd.core.files import read_json, write_json
 from fdrd.core.machine import describe_cpu
 from fdrd.datasets.demo import draw_dataset
+from fdrd.inference.ready import READY
 from fdrd.project.template import create_project
 
 ROWS_FILE, WAITS_FILE = Path("metrics/benchmarks.json"), Path("metrics/waits.json")
 STEPS_FILE = Path("metrics/steps.json")
-RATE = "pictures/s"
+RATE, FILES = "pictures/s", "files/s"
+PAGES, PAGE = 12, Layout(3, 4, 790)  # about A4 at 300 dpi
 Call = tuple[Any, ...]
 # name -> unit, baseline, ours
 ROWS: dict[str, tuple[str, Call, Call]] = {
@@ -32,7 +38,21 @@ ROWS: dict[str, tuple[str, Call, Call]] = {
     "dvg_sample": ("pairs/s", ("generation.sample_baseline",), ("generation.sample",)),
     "align": (RATE, ("pictures.align_baseline", "../many"), ("pictures.align", "../many")),
     "evaluate": ("s", ("scoring.evaluate_baseline",), ("scoring.evaluate",)),
-    "identify_folder": (RATE, ("pictures.identify_baseline", "../many"), ("pictures.identify", "../many")),
+    "identify_fast": (
+        FILES,
+        ("identifying.fast_baseline", "../many", 400, 256),
+        ("identifying.identify", "fast", "../many", 400),
+    ),
+    "identify_pages": (
+        FILES,
+        ("identifying.fast_baseline", "../pages", PAGES, 640),
+        ("identifying.identify", "fast", "../pages", PAGES),
+    ),
+    "identify_best": (
+        FILES,
+        ("identifying.best_baseline", "../many", 64, 256),
+        ("identifying.identify", "best", "../many", 64),
+    ),
 }
 # These run on a GPU if there is one.
 OF_NETWORKS = [name for name, row in ROWS.items() if row[1][0].startswith(("networks", "generation"))]
@@ -60,7 +80,7 @@ def prepare_offline(root: Path) -> tuple[Path, str]:
 
 
 def prepare(root: Path) -> tuple[Path, str]:
-    """A project with 12 people aligned, a folder of about 3,000 pictures, and a bundle."""
+    """A project with 12 people aligned, about 3,000 pictures, pages of them, and the ready models."""
     weights = {}
     if shared := os.environ.get("FDRD_SHARED"):
         models, data = Path(shared, "models").resolve(), "CaVI, reduced to 224 px"
@@ -83,9 +103,14 @@ def prepare(root: Path) -> tuple[Path, str]:
     for person in sorted(max((root / "few").iterdir(), key=str).iterdir())[:4]:
         (portraits / person.name).mkdir(parents=True)
         shutil.copy(min(person.iterdir()), portraits / person.name)
-    models_used = ("--weights=models/backbone.safetensors", "--detector=models/detector/detector.onnx")
-    watch(project, "fdrd", "bundle", portraits, "--out=bundle", *models_used)
-    watch(project, "fdrd", "enroll", portraits, "--model=bundle", "--gallery=people.gallery")
+    for model in READY:
+        watch(root, "fdrd", "enroll", portraits, f"--model={model}", f"--gallery={model}.gallery")
+    (root / "pages").mkdir()
+    pictures = [
+        Image.open(x) for x in sample_of(str(min((root / "many").glob("**/[Cc]aricature"))), 12 * PAGES)
+    ]
+    for number, page in enumerate(pages(pictures, PAGE)):
+        Image.fromarray(page).save(root / f"pages/{number}.jpg", quality=90)
     return project, data
 
 
@@ -115,7 +140,7 @@ def compare(project: Path, data: str, names: list[str]) -> None:
         write_json(ROWS_FILE, sorted(rows.values(), key=lambda x: (x["device"], list(ROWS).index(x["name"]))))
 
 
-def waits(root: Path, project: Path) -> None:
+def waits(root: Path) -> None:
     """What a user waits for, in seconds, each as a new process."""
 
     def wait(folder: Path, *command: object) -> float:
@@ -127,7 +152,7 @@ def waits(root: Path, project: Path) -> None:
     watch(dvg, "fdrd", "preset", "demo", "dvg")
     seconds = {
         "fdrd --help": wait(root, "fdrd", "--help"),
-        "fdrd verify": wait(project, "fdrd", "verify", a, b, "--model=bundle"),
+        **{f"fdrd verify, {x}": wait(root, "fdrd", "verify", a, b, f"--model={x}") for x in READY},
         "one probe among 100,000 people": isolated(root, "scoring.search")[0],
         "the demo, from nothing": watch(demo, "dvc", "repro").seconds,
         "DVG's demo, from nothing": watch(dvg, "dvc", "repro").seconds,
@@ -151,7 +176,7 @@ def main() -> None:
         if "steps" in chosen:
             write_json(STEPS_FILE, isolated(project, "methods.steps")[0])
         if "waits" in chosen:
-            waits(Path(scratch), project)
+            waits(Path(scratch))
 
 
 if __name__ == "__main__":

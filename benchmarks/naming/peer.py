@@ -14,14 +14,18 @@ from fdrd.networks.backbones.insightface import InsightFace
 SIZES, LOWEST_SCORE = (192, 256, 640), 0.3  # of its detector
 
 
+def face_analysis(scratch: Path, **options: Any) -> Any:
+    from insightface.app import FaceAnalysis
+
+    (pack := scratch / "models/buffalo_sc").mkdir(parents=True)
+    for weights in (PUBLISHED["scrfd"], InsightFace.published):
+        (pack / str(weights.member)).symlink_to(weights.file().resolve())
+    return FaceAnalysis("buffalo_sc", root=str(scratch), providers=["CPUExecutionProvider"], **options)
+
+
 class Insightface:
     def __init__(self, scratch: Path) -> None:
-        from insightface.app import FaceAnalysis
-
-        (pack := scratch / "models/buffalo_sc").mkdir(parents=True)
-        for weights in (PUBLISHED["scrfd"], InsightFace.published):
-            (pack / str(weights.member)).symlink_to(weights.file().resolve())
-        self._analysis = FaceAnalysis("buffalo_sc", root=str(scratch), providers=["CPUExecutionProvider"])
+        self._analysis = face_analysis(scratch)
 
     def figures(self, halves: list[Half]) -> list[dict[str, Any]]:
         """In each case, the detector size and the way to pool portraits that name the most."""
