@@ -34,3 +34,12 @@ def test_a_method_a_backbone_a_data_set_and_an_expert_are_one_file_each(project,
     assert project.json("metrics/rows/shrink.json")["sketch_to_photo"]["auc"] > 50
     assert project.json("metrics/rows/shrink.json")["untuned_colours"]["sketch_to_photo"]["probes"] == 6
     assert any("loss/length" in run.data.metrics for run in project.runs("compare@shrink")[1])
+
+
+def test_a_term_is_added_to_fdrd_as_the_docs_show(project):
+    (change,) = re.findall(r"```diff\n(.*?)```", (ROOT / "docs/method.md").read_text(), re.DOTALL)
+    for name, line, added in re.findall(r"^\+\+\+ b/(.*)\n@@.*\n (.*\n)\+(.*\n)", change, re.MULTILINE):
+        file = project.root / name
+        file.write_text(file.read_text().replace(line, line + added))
+    project.repro("stage1")
+    assert any(run.data.metrics.get("loss/length") for run in project.runs("stage1")[1])
