@@ -78,11 +78,13 @@ stages:
       - fdrd/methods/dvg/generator.py
       - fdrd/methods/dvg/identity_network.py
       - fdrd/methods/dvg/pair_features.py
+      - fdrd/methods/dvg/pair_inputs.py
       - fdrd/methods/dvg/pairing.py
       - fdrd/methods/dvg/pairs.py
       - fdrd/methods/dvg/params.py
       - fdrd/methods/dvg/photos.py
       - fdrd/methods/dvg/recogniser.py
+      - fdrd/methods/dvg/sampling.py
       - fdrd/methods/dvg/translator.py
       - fdrd/methods/fdrd/at_last_map.py
       - fdrd/methods/fdrd/by_style.py
@@ -770,8 +772,10 @@ stages:
     do:
       desc: Draw new pairs from each round's generator.
       cmd: python -m stages.dvg_sample
-      params: [train.seed, dvg_photos.count, dvg_generator, dvg_translator, dvg_sample]
+      params: [trunk, train.seed, dvg_photos.count, dvg_generator, dvg_translator, dvg_sample]
       deps:
+        - data/crops
+        - models/backbone.safetensors
         - data/photos.npy
         - data/labels
         - data/rounds.json
@@ -787,8 +791,10 @@ stages:
         - fdrd/core/packed.py
         - fdrd/core/params.py
         - fdrd/methods/dvg/autoencoder.py
+        - fdrd/methods/dvg/pair_inputs.py
         - fdrd/methods/dvg/pairs.py
         - fdrd/methods/dvg/params.py
+        - fdrd/methods/dvg/sampling.py
         - fdrd/methods/dvg/translator.py
         - fdrd/model/network.py
         - fdrd/model/network_files.py
@@ -806,6 +812,7 @@ stages:
         - fdrd/training/device.py
         - fdrd/training/driver.py
         - fdrd/training/loop.py
+        - fdrd/training/parts.py
         - fdrd/training/replay.py
         - fdrd/training/workers.py
       outs:
@@ -841,10 +848,10 @@ stages:
         - fdrd/losses/identity.py
         - fdrd/methods/dvg/autoencoder.py
         - fdrd/methods/dvg/pair_features.py
+        - fdrd/methods/dvg/pair_inputs.py
         - fdrd/methods/dvg/pairs.py
         - fdrd/methods/dvg/params.py
         - fdrd/methods/dvg/recogniser.py
-        - fdrd/methods/dvg/translator.py
         - fdrd/model/adapter.py
         - fdrd/model/features.py
         - fdrd/model/network.py
@@ -953,7 +960,6 @@ stages:
         - fdrd/methods/dvg/measures.py
         - fdrd/methods/dvg/pairs.py
         - fdrd/methods/dvg/params.py
-        - fdrd/methods/dvg/translator.py
         - fdrd/model/network.py
         - fdrd/model/network_files.py
         - fdrd/networks/backbone.py
@@ -968,10 +974,6 @@ stages:
         - fdrd/training/batches.py
         - fdrd/training/data.py
         - fdrd/training/device.py
-        - fdrd/training/driver.py
-        - fdrd/training/loop.py
-        - fdrd/training/replay.py
-        - fdrd/training/workers.py
       outs:
         - data/views: {persist: true}
         - metrics/generator.json: {cache: false}
@@ -1009,10 +1011,12 @@ stages:
         - fdrd/methods/dvg/generator.py
         - fdrd/methods/dvg/identity_network.py
         - fdrd/methods/dvg/pair_features.py
+        - fdrd/methods/dvg/pair_inputs.py
         - fdrd/methods/dvg/pairing.py
         - fdrd/methods/dvg/pairs.py
         - fdrd/methods/dvg/params.py
         - fdrd/methods/dvg/recogniser.py
+        - fdrd/methods/dvg/sampling.py
         - fdrd/methods/dvg/translator.py
         - fdrd/model/adapter.py
         - fdrd/model/features.py
@@ -1347,10 +1351,12 @@ stages:
         - fdrd/inference/ready.py
         - fdrd/losses
         - fdrd/methods/dvg/autoencoder.py
+        - fdrd/methods/dvg/pair_inputs.py
         - fdrd/methods/dvg/pairs.py
         - fdrd/methods/dvg/params.py
         - fdrd/methods/dvg/photos.py
         - fdrd/methods/dvg/recogniser.py
+        - fdrd/methods/dvg/sampling.py
         - fdrd/methods/dvg/translator.py
         - fdrd/methods/fdrd/at_last_map.py
         - fdrd/methods/fdrd/by_style.py

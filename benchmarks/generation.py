@@ -13,8 +13,9 @@ from benchmarks.networks import PLACE, rate, usual_training
 from fdrd.core.params import assigned, read_params
 from fdrd.methods.dvg.autoencoder import Decoder, Doubling, InstanceNorm
 from fdrd.methods.dvg.generator import generator_trainer
-from fdrd.methods.dvg.pairs import from_noise, write_pairs
+from fdrd.methods.dvg.pairs import write_pairs
 from fdrd.methods.dvg.params import GeneratorParams
+from fdrd.methods.dvg.sampling import from_noise
 from fdrd.protocols.drawn import SplitParams, drawn_rounds
 from fdrd.training.data import TrainingData
 from fdrd.training.device import Device

@@ -6,4 +6,4 @@ post: {shrinkage: 1, detail: 1.5}
 bundle: {tuned_from: 0}
 dvg_photos: {count: 800}
 dvg_sample: {pairs: 800}
-dvg_train: {steps: 40, lr: 0.002, batch: 32, whitened: 800}
+dvg_train: {steps: 25, lr: 0.004, batch: 32, contrast_weight: 1, whitened: 800}

@@ -6,8 +6,8 @@ from fdrd.core import layout
 from fdrd.core.stage import Stage, run
 from fdrd.methods.dvg.generator import generator_trainer
 from fdrd.methods.dvg.pair_features import embedding_pairs
-from fdrd.methods.dvg.pairs import sampling
 from fdrd.methods.dvg.recogniser import recogniser_trainer
+from fdrd.methods.dvg.sampling import sampling
 from fdrd.training.driver import drive, training
 
 

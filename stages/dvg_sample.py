@@ -2,7 +2,7 @@
 
 from fdrd.core import layout
 from fdrd.core.stage import Stage, run
-from fdrd.methods.dvg.pairs import sampling
+from fdrd.methods.dvg.sampling import sampling
 from fdrd.training.driver import drive
 
 

@@ -18,10 +18,10 @@ from fdrd.core.graph import Declaration
 from fdrd.core.params import AUTO, BadParams, Params, UserPath, assigned, lookup
 from fdrd.datasets.request import DataParams
 from fdrd.evaluation.rounds import EvaluateParams
-from fdrd.methods.dvg.pairs import SampleParams
 from fdrd.methods.dvg.params import GeneratorParams
 from fdrd.methods.dvg.photos import PhotosParams
 from fdrd.methods.dvg.recogniser import RecogniserParams
+from fdrd.methods.dvg.sampling import SampleParams
 from fdrd.methods.dvg.translator import TranslatorParams
 from fdrd.methods.fdrd.params import LossParams, ModelParams, PhaseParams
 from fdrd.model.adapter import PostParams

@@ -15,11 +15,14 @@ from fdrd.core.params import assigned
 from fdrd.methods.dvg.autoencoder import Decoder, Doubling, InstanceNorm
 from fdrd.methods.dvg.generator import IDENTITY_TERMS, generator_trainer
 from fdrd.methods.dvg.measures import frechet_distance
+from fdrd.methods.dvg.pair_features import features_of_pairs
+from fdrd.methods.dvg.pair_inputs import PairInputs
 from fdrd.methods.dvg.pairing import likest_photo
-from fdrd.methods.dvg.pairs import Pairs, from_noise, write_pairs
+from fdrd.methods.dvg.pairs import Pairs, write_pairs
 from fdrd.methods.dvg.params import GeneratorParams, GeneratorWeights
-from fdrd.methods.dvg.recogniser import recogniser_trainer
-from fdrd.model.network import Network, NetworkParams
+from fdrd.methods.dvg.recogniser import RecogniserParams, recogniser_trainer
+from fdrd.methods.dvg.sampling import from_noise
+from fdrd.model.network import Network, NetworkParams, Untuned
 from fdrd.protocols.drawn import SplitParams, drawn_rounds
 from fdrd.training.task import Task
 
@@ -196,3 +199,25 @@ def test_a_width_of_0_keeps_every_channel(paired):
     channels = network.map_shape[0]
     assert network.head.reduce.out_channels == channels
     assert torch.linalg.matrix_rank(closed.reduce) == channels
+
+
+@pytest.mark.parametrize("cut", [2, 5])  # before and after the block that gives the detail
+def test_pairs_have_the_same_features_through_a_cached_trunk(paired, tmp_path, cut):
+    data, _, params = paired
+    write_pairs(tmp_path, [torch.rand(20, 6, 8, 8, generator=torch.Generator().manual_seed(0))], 20)
+
+    def features(cached, **changes):
+        own, varied = (
+            RecogniserParams(**params["dvg_train"] | {"whitened": 18} | changes),
+            replace(data, cached=cached),
+        )
+        inputs, network = PairInputs(tmp_path, varied), Untuned(data.backbone, data.size, cached=cached)
+        if cached:
+            inputs.cache()
+        return features_of_pairs(network, inputs, own, varied)
+
+    plain, shuffled = features(0), features(0, shuffle=True)
+    torch.testing.assert_close(features(cut), plain, rtol=0.01, atol=0.01)
+    assert len(plain["detail"]) == 36
+    assert torch.equal(shuffled["detail"][::2], plain["detail"][::2])
+    assert torch.equal(shuffled["detail"][3::2], plain["detail"][1:-2:2])

@@ -52,7 +52,7 @@ def test_pairs_of_new_people_are_drawn_from_photos_and_reach_the_adapter(project
     draw_people(photos := tmp_path / "photos", "photo", range(500, 540), 1)
     (photos / "broken.jpg").write_bytes(b"no picture")
     few = {"dvg_photos.source": photos, "dvg_photos.count": 41, "dvg_sample.pairs": 60, "split.only": [1]}
-    project.set(few | {"trunk.cached": 0, "pretrain.epochs": 2, "dvg_train.steps": 4}, "dvg-new-people")
+    project.set(few | {"trunk.cached": 2, "pretrain.epochs": 2, "dvg_train.steps": 4}, "dvg-new-people")
     assert "has 40 readable pictures with a face" in project.refuses("dvc", "repro", "dvg_photos")
     project.set({"dvg_photos.count": 40})
     project.repro()

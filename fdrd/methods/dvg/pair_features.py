@@ -8,8 +8,7 @@ import torch
 
 from fdrd.core.manifest import Rows
 from fdrd.core.stage import Stage
-from fdrd.methods.dvg.autoencoder import as_backbone_input
-from fdrd.methods.dvg.pairs import Pairs
+from fdrd.methods.dvg.pair_inputs import PairInputs
 from fdrd.methods.dvg.recogniser import RecogniserParams
 from fdrd.model.features import pairs_file
 from fdrd.model.network import Network
@@ -23,15 +22,16 @@ from fdrd.training.loop import Log
 from fdrd.training.parts import extract
 
 
-def features_of_pairs(network: Network, pairs: Pairs, own: RecogniserParams, data: TrainingData) -> Features:
+def features_of_pairs(
+    network: Network, pairs: PairInputs, own: RecogniserParams, data: TrainingData
+) -> Features:
     """A pair's two pictures follow one another."""
     device, network = data.device, network.to(data.device.place)
 
     def extractor(rows: Rows) -> Features:
-        pixels = device.put(pairs[rows].transpose(0, 1).flatten(0, 1))
-        inputs = as_backbone_input(pixels.permute(0, 3, 1, 2) / 255, data.size).to(device.dtype)
-        frozen, early = network.run_trunk(inputs, done=0)
-        modality = torch.arange(len(inputs), device=device.place) % 2
+        frozen, early = network.run_trunk(pairs[rows].flatten(0, 1), network.cached)
+        early |= {name: x.flatten(0, 1) for name, x in pairs.cached_features(rows).items()}
+        modality = torch.arange(len(frozen), device=device.place) % 2
         return by_view(early | network(frozen, lambda _: modality), mirror=False)
 
     found = extract(extractor, np.arange(min(own.whitened, len(pairs))), device)
@@ -49,7 +49,7 @@ def embedding_pairs(generated: Path, recognisers: Path) -> Step:
             network = load_network(
                 weights_file(recognisers, fold.name), data.backbone, data.size, data.cached
             )
-            found = features_of_pairs(network, Pairs(generated / fold.name), own, data)
+            found = features_of_pairs(network, PairInputs(generated / fold.name, data), own, data)
         save_tensors(pairs_file(recognisers, fold.name), found)
 
     return Step("pairs", partial(pairs_file, recognisers), embed)

@@ -11,8 +11,7 @@ from torch.nn import functional
 
 from fdrd.core.params import Params
 from fdrd.losses.identity import cosine_logits
-from fdrd.methods.dvg.autoencoder import as_backbone_input
-from fdrd.methods.dvg.pairs import Pairs
+from fdrd.methods.dvg.pair_inputs import PairInputs
 from fdrd.model.network import Network, NetworkParams
 from fdrd.networks.backbone import pool
 from fdrd.protocols.folds import Fold
@@ -40,9 +39,9 @@ class RecogniserParams(Params):
 
 
 class Recognition(Tuning):
-    """A batch's pixels are generated: the pairs' first pictures, then their second."""
+    """A batch's pixels are generated: the pairs' first pictures, then their second, after any cached trunk."""
 
-    def __init__(self, task: Task, params: dict[str, Any], pairs: Pairs) -> None:
+    def __init__(self, task: Task, params: dict[str, Any], pairs: PairInputs) -> None:
         super().__init__(task.data.network(Network, NetworkParams.parse(params)), task, cosine=True)
         self.own, self.pairs = RecogniserParams.parse(params), pairs
         self.scale, self.margin = params["loss"]["scale"], params["loss"]["margin"]
@@ -52,12 +51,12 @@ class Recognition(Tuning):
         if not own.uses_pairs:
             return real
         drawn = take(len(self.pairs), step * own.batch, own.batch, seed_of(plan.seed, plan.name))
-        first, second = self.pairs[drawn]
-        pixels = torch.cat([first, second.roll(1, 0) if own.shuffle else second]).to(data.device.place)
-        mirrored = torch.rand(len(pixels), 1, 1, 1, device=pixels.device) < 0.5
-        pixels = torch.where(mirrored, pixels.flip(2), pixels)
-        inputs = as_backbone_input(pixels.permute(0, 3, 1, 2) / 255, data.size)
-        return replace(real, pixels=inputs.to(data.device.dtype))
+        first, second = self.pairs[drawn].unbind(1)
+        inputs = torch.cat([first, second.roll(1, 0) if own.shuffle else second])
+        if not data.cached:
+            mirrored = torch.rand(len(inputs), 1, 1, 1, device=inputs.device) < 0.5
+            inputs = torch.where(mirrored, inputs.flip(3), inputs)
+        return replace(real, pixels=inputs.contiguous(memory_format=torch.channels_last))
 
     def terms(self, seen: ForwardPass) -> Terms:
         terms = {
@@ -67,7 +66,7 @@ class Recognition(Tuning):
 
     def _pair_terms(self, pixels: Tensor | None) -> Terms:
         head = self.network.head
-        features = pool(head.reduce(self.network.blocks(pixels))).unflatten(0, (2, -1))
+        features = pool(head.reduce(self.network.blocks[self.network.cached :](pixels))).unflatten(0, (2, -1))
         if head.shortcut:  # as for real pictures; generated ones have means of their own
             features = features - features.mean(1, keepdim=True)
         first, second = functional.normalize(features, dim=2)
@@ -82,6 +81,6 @@ class Recognition(Tuning):
 
 
 def recogniser_trainer(generated: Path, data: TrainingData, fold: Fold, params: dict[str, Any]) -> Trainer:
-    objective = Recognition(Task(data, fold, params), params, Pairs(generated / fold.name))
+    objective = Recognition(Task(data, fold, params), params, PairInputs(generated / fold.name, data))
     own, seed = objective.own, objective.task.train.seed
     return objective.trainer(Plan.of_steps(f"recogniser {fold.name}", seed, own.steps, own.lr))
