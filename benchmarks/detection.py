@@ -9,7 +9,7 @@ import os
 import tempfile
 import time
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -70,7 +70,7 @@ CARICATURES = {
 PHOTOS = {"24 photos of 56 px": Layout(4, 6, 56)}
 
 
-def pages(pictures: list[Image.Image], layout: Layout) -> Iterator[Pixels]:
+def pages(pictures: Sequence[Image.Image], layout: Layout) -> Iterator[Pixels]:
     each, cell = layout.columns * layout.rows, layout.cell
     for start in range(0, len(pictures), each):
         page = Image.new("RGB", (layout.columns * cell, layout.rows * cell), "white")

@@ -78,7 +78,9 @@ def best_baseline(folder: str, count: int, side: int) -> float:
 
     @torch.no_grad()
     def work(files: list[str]) -> None:
-        for batch in batched([crop for found in pool.map(crops, files) for crop in found], BATCH):
+        for batch in batched(
+            [crop for found in pool.map(crops, files) for crop in found], BATCH, strict=False
+        ):
             scaled = expert.scaled(torch.from_numpy(np.stack(batch)).to(device.place)).to(device.dtype)
             (expert.network(pixel_values=scaled).pooler_output @ gallery.T).argmax(1).tolist()
 

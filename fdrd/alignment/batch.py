@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import cv2
 
@@ -12,8 +11,6 @@ from fdrd.alignment.images import BadPicture, reading
 from fdrd.core.arrays import Pixels
 from fdrd.core.progress import progress
 from fdrd.core.threads import in_order
-
-Result = TypeVar("Result")
 
 
 def align_all(
@@ -47,7 +44,7 @@ def locate_all(pictures: Sequence[bytes], rows: range, detector: Path) -> Iterat
     return _each(locate, rows)
 
 
-def _each(work: Callable[[int], Result], rows: range) -> Iterator[Result]:
+def _each[Result](work: Callable[[int], Result], rows: range) -> Iterator[Result]:
     cv2.setNumThreads(1)  # pictures run side by side instead
     with progress("align", len(rows), "pictures") as bar:
         for result in in_order(work, rows):

@@ -14,7 +14,7 @@ def shaded(pixels: Pixels, blur: float) -> Pixels:
     soft = cv2.GaussianBlur(pixels, (0, 0), blur)
     reach = 2 * int(5 * blur) + 1
     soft = cv2.addWeighted(soft, 0.5, cv2.blur(soft, (reach, reach)), 0.5, 0)
-    counts = np.bincount(soft[::3, ::3].ravel(), minlength=256).cumsum()
+    counts = np.bincount(np.asarray(soft[::3, ::3], np.uint8).ravel(), minlength=256).cumsum()
     darkest, lightest = np.searchsorted(counts, counts[-1] * np.array([0.01, 0.99]))
     darkest = min(darkest, lightest - LEAST_CONTRAST)
     lightness = ((np.arange(256) - darkest) / (lightest - darkest)).clip(0, 1)

@@ -1,6 +1,7 @@
 """Fitting the coefficients of naming on simulated searches."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,7 +40,7 @@ def _fit(searches: list[Search], modality: int, random: np.random.Generator) -> 
 
     most = max(x.others.shape[1] for x in found)
 
-    def padded(values: Doubles) -> Doubles:
+    def padded(values: NDArray[Any]) -> NDArray[Any]:
         return np.pad(values, [(0, 0), (0, most - values.shape[1])] + [(0, 0)] * (values.ndim - 2))
 
     others = np.concatenate([padded(x.others) for x in found])[~right]
@@ -88,7 +89,9 @@ def _upper_quantile(terms: Doubles, values: Doubles, rates: Doubles) -> list[flo
     return _minimum(loss, np.linalg.lstsq(terms, values)[0].astype(float))
 
 
-def _softmax_fit(terms: Doubles, offsets: Doubles, chosen: Doubles, weights: Doubles) -> list[float]:
+def _softmax_fit(
+    terms: Doubles, offsets: Doubles, chosen: NDArray[np.bool_], weights: Doubles
+) -> list[float]:
     """Conditional logit. `terms` are (face, candidate, term), and nobody at all has a logit of 0."""
 
     def loss(line: Doubles) -> tuple[float, Doubles]:

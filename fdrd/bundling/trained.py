@@ -60,7 +60,7 @@ class Candidate:
         self.told: Rows = self.classifier(features).numpy()
         if len(mistaken := np.flatnonzero(self.told != manifest.modality)):
             for name, again in self._tuned(mistaken, self.told).items():
-                features[name][mistaken] = again
+                features[name][torch.from_numpy(mistaken)] = again
         self.features: Floats = self.adapter(features, torch.from_numpy(self.told)).numpy()
 
     def _tuned(self, rows: Rows, modality: Rows) -> Features:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 
@@ -34,8 +34,6 @@ from fdrd.training.augment import AugmentParams
 from fdrd.training.data import TrunkParams
 from fdrd.training.rival import rival_named
 from fdrd.training.task import TrainParams
-
-Result = TypeVar("Result")
 
 
 class CompareParams(Params):
@@ -171,7 +169,7 @@ def _listed(params: dict[str, Any], key: str) -> list[str]:
     return list(map(str, names)) if isinstance(names := lookup(params, key), list) else []
 
 
-def _tried(faults: list[str], attempt: Callable[[], Result]) -> Result | None:
+def _tried[Result](faults: list[str], attempt: Callable[[], Result]) -> Result | None:
     """The attempt's result, or else its faults are added to the others."""
     try:
         return attempt()

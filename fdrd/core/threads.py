@@ -3,12 +3,9 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
 
 from fdrd.core.machine import cores
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 MOST_THREADS = 16  # each has a network's working memory
 
 
@@ -16,7 +13,7 @@ def thread_count() -> int:
     return min(cores(), MOST_THREADS)
 
 
-def in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def in_order[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Items are taken only a little ahead, and a caller that stops does not wait for them."""
     pool, started = ThreadPoolExecutor(thread_count()), deque[Future[Result]]()
     try:

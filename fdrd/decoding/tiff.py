@@ -51,7 +51,7 @@ def _directories(file: BinaryIO) -> list[Tags]:
 
 def _decode(file: BinaryIO, frame: int, tags: Tags) -> Pixels:
     """Both libraries turn a TIFF upright themselves."""
-    deep = np.max(tags.get(tiff.BITSPERSAMPLE, 1)) > 8
+    deep = int(np.max(tags.get(tiff.BITSPERSAMPLE, 1))) > 8
     photometric = tags.get(tiff.PHOTOMETRIC_INTERPRETATION)
     pixels = _through_pillow(file, frame, deep and photometric == RGB)
     if pixels is None:

@@ -60,4 +60,5 @@ class Centres:
 
     def scores(self, probes: Floats) -> Floats:
         """(probe, person): the cosine to that person's nearest centre. Probes are unit length."""
-        return np.maximum.reduceat(probes @ self.vectors.T, self.starts, axis=1)
+        nearest: Floats = np.maximum.reduceat(probes @ self.vectors.T, self.starts, axis=1)
+        return nearest

@@ -38,7 +38,8 @@ class Records(Sequence[bytes]):
     def __init__(self, path: Path) -> None:
         self.path = path
         try:
-            offsets = dict(np.loadtxt(path.with_suffix(".idx"), np.int64, ndmin=2).tolist())
+            index: Any = np.loadtxt(path.with_suffix(".idx"), np.int64, ndmin=2).tolist()
+            offsets = dict(index)
         except (OSError, ValueError):
             raise UserError(
                 f"{path} needs its index, {path.with_suffix('.idx').name}, whole and beside it."

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import Field
 from safetensors.torch import load_file
@@ -17,8 +17,6 @@ from fdrd.networks.backbone import Backbone
 from fdrd.networks.weights import load_backbone
 from fdrd.training.batches import CachedMaps, Crops
 from fdrd.training.device import Device
-
-Kind = TypeVar("Kind", bound=Network)
 
 
 class TrunkParams(Params):
@@ -63,5 +61,5 @@ class TrainingData:
     def inputs(self, network: Network) -> Crops:
         return CachedMaps(self.root / layout.TRUNK, self.device) if network.cached else self.crops
 
-    def network(self, kind: type[Kind], params: NetworkParams) -> Kind:
+    def network[Kind: Network](self, kind: type[Kind], params: NetworkParams) -> Kind:
         return kind(self.backbone, self.size, params, self.cached)

@@ -3,14 +3,11 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
-from typing import TypeVar
 
 import torch
 from torch import Tensor, distributed
 
 from fdrd.core.stage import RANK, WORKERS
-
-Item = TypeVar("Item")
 
 
 @contextmanager
@@ -32,7 +29,7 @@ def wait_for_all() -> None:
     add_up([torch.zeros(1)])
 
 
-def my_share(items: Sequence[Item]) -> Sequence[Item]:
+def my_share[Item](items: Sequence[Item]) -> Sequence[Item]:
     return items[RANK::WORKERS]
 
 

@@ -63,7 +63,8 @@ class PairInputs:
     def _pixels(self, rows: Rows) -> Tensor:
         device = self._data.device
         pixels = device.put(self._pairs[rows].transpose(0, 1).flatten(0, 1)).permute(0, 3, 1, 2)
-        return as_backbone_input(pixels / 255, self._data.size).to(device.dtype).unflatten(0, (-1, 2))
+        inputs = as_backbone_input(pixels / 255, self._data.size).to(device.dtype)
+        return torch.unflatten(inputs, 0, (-1, 2))
 
     def _stored(self, name: str, rows: Rows) -> Tensor:
         return self._data.device.put(torch.from_numpy(RowFile(self._folder / name)[rows]))

@@ -39,7 +39,7 @@ class RecogniserParams(Params):
 
 
 class Recognition(Tuning):
-    """A batch's pixels are generated: the pairs' first pictures, then their second, after any cached trunk."""
+    """A batch's pixels are the generated pairs' first pictures, then their second, after any cached trunk."""
 
     def __init__(self, task: Task, params: dict[str, Any], pairs: PairInputs) -> None:
         super().__init__(task.data.network(Network, NetworkParams.parse(params)), task, cosine=True)

@@ -55,7 +55,7 @@ class ByStyle(Decomposing):
             task.rows[samples],
             task.data.device,
         )
-        return found["style"].float(), task.modalities[samples]
+        return found["style"].float(), task.modalities[torch.from_numpy(samples)]
 
     def maps(self, batch: Batch, modality: Tensor) -> tuple[Tensor, Tensor]:
         """In place of the trunk's maps, those that are decomposed."""
