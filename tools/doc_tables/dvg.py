@@ -1,8 +1,8 @@
-"""The table in docs/dvg.md."""
+"""The tables in docs/dvg.md."""
 
 from pathlib import Path
 
-from fdrd.reporting.comparing import Scores
+from fdrd.reporting.comparing import Scores, arrow, difference_text
 from fdrd.reporting.formats import markdown
 
 ROWS = {  # label -> result, and whose features in it
@@ -13,6 +13,16 @@ ROWS = {  # label -> result, and whose features in it
     "DVG, pairs shuffled": ("dvg-shuffled", "model"),
 }
 SETS = {"cufs": "CUFS, sketch → photo; 88 people train", "cavi": "CaVI, caricature → photo; 20 train"}
+NEW_PEOPLE = {  # label -> the end of a result's name, and whose features in it
+    "untuned": ("", "untuned"),
+    "closed form": ("", "closed_form"),
+    "fine-tuned, no generated pairs": ("-no-pairs", "model"),
+    "**new people, in the loss and the whitening**": ("", "model"),
+    "the same, in the whitening alone": ("-whitening-only", "model"),
+    "the same as in bold, pairs shuffled": ("-shuffled", "model"),
+    "three experts, closed form": ("-joined", "closed_form"),
+    "three experts, new people": ("-joined", "model"),
+}
 
 
 def dvg(metrics: Path) -> str:
@@ -24,4 +34,17 @@ def dvg(metrics: Path) -> str:
     return markdown(["", *SETS.values()], rows)
 
 
-TABLES = (dvg,)
+def dvg_new_people(metrics: Path) -> str:
+    rows = []
+    for label, (ending, features) in NEW_PEOPLE.items():
+        file = metrics / f"results/cufs/new-people{ending}.json"
+        scores, closed_form = (Scores.of_result(file, x) for x in (features, "closed_form"))
+        first, second = scores.directions
+        rows.append([label])
+        for way, figure in ((first, "rank1"), (second, "rank1"), (first, "vr_at_far_01")):
+            gain = f", {difference_text(scores, closed_form, way, figure)}" if features == "model" else ""
+            rows[-1].append(scores.text(way, figure).split()[0] + gain)
+    return markdown(["", f"Rank-1, {arrow(first)}", f"Rank-1, {arrow(second)}", "VR at 0.1%"], rows)
+
+
+TABLES = (dvg, dvg_new_people)
