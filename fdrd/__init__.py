@@ -4,17 +4,22 @@ import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from fdrd.collection.collection import Collection
     from fdrd.core.errors import UserError
     from fdrd.inference.recognizer import Recognizer
 
-__all__ = ["Recognizer", "UserError"]
+__all__ = ["Collection", "Recognizer", "UserError"]
 
 # These libraries report usage by default, and read these variables when first imported.
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
-_HOMES = {"Recognizer": "fdrd.inference.recognizer", "UserError": "fdrd.core.errors"}
+_HOMES = {
+    "Collection": "fdrd.collection.collection",
+    "Recognizer": "fdrd.inference.recognizer",
+    "UserError": "fdrd.core.errors",
+}
 
 
 def __getattr__(name: str) -> Any:

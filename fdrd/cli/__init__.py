@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from fdrd.cli import project, recognise, study
+from fdrd.cli import collection, project, recognise, serve, study
 from fdrd.core.errors import reported
 
 app = typer.Typer(
@@ -15,7 +15,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.add_typer(serve.app)
 app.add_typer(recognise.app)
+app.add_typer(collection.app, name="collection")
 app.add_typer(project.app)
 app.add_typer(study.app)
 

@@ -250,8 +250,10 @@ def _open(model: str | None, demo: bool) -> "Recognizer":
 
 
 def _box(text: str | None) -> "Box | None":
-    if text is None:
-        return None
+    return None if text is None else box_of(text)
+
+
+def box_of(text: str) -> "Box":
     try:
         left, top, right, bottom = map(float, text.split(","))
     except ValueError:

@@ -23,8 +23,14 @@ def room_for(pixel_count: int) -> Iterator[None]:
     try:
         yield
     finally:
-        if pixel_count > LARGE and platform.libc_ver()[0] == "glibc":
-            ctypes.CDLL("libc.so.6").malloc_trim(0)  # or each thread would keep what it has freed
+        if pixel_count > LARGE:
+            give_back()
         with _changed:
             _held -= pixel_count
             _changed.notify_all()
+
+
+def give_back() -> None:
+    """Or each thread would keep the memory that it has freed."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL("libc.so.6").malloc_trim(0)

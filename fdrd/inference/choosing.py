@@ -15,6 +15,10 @@ Faces = Literal["all", "main", "clear", "whole", "fallback"]
 BYSTANDER, FAR_BYSTANDER = 2, 4
 
 
+class NoFace(BadPicture):
+    """The picture itself is sound."""
+
+
 def choose(aligner: Aligner, pixels: Pixels, faces: Faces) -> list[Face | None]:
     """None stands for the whole picture."""
     if faces == "fallback":
@@ -22,7 +26,7 @@ def choose(aligner: Aligner, pixels: Pixels, faces: Faces) -> list[Face | None]:
     possible = aligner.all_faces(pixels, aligner.doubtful if faces == "clear" else aligner.likely)
     likely = [face for face in possible if face.score >= aligner.likely]
     if not likely:
-        raise BadPicture("no face found; if there is one, give its box or say that it is cropped")
+        raise NoFace("no face found; if there is one, give its box or say that it is cropped")
     if faces == "clear" and (rivals := _rivals(likely[0], possible, pixels)):
         boxes = "; ".join(",".join(map(str, box_of(face, pixels))) for face in (likely[0], *rivals[:4]))
         raise BadPicture(f"it shows several faces, and none is clearly the main one; give the box: {boxes}")

@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,6 +53,7 @@ class Cut:
     box: Box
     crops: dict[str, Pixels]
     flaw: Flaw | None
+    turns: int = 0  # that make it upright
 
 
 class Engine:
@@ -89,48 +90,59 @@ class Engine:
         return known.index(name_key(modality))
 
     def _block(self, jobs: list[Job], faces: Faces) -> list[tuple[Job, Outcome]]:
-        outcomes: list[tuple[Job, Outcome]] = []
+        problems: dict[Job, Failure] = {}
         waiting = []
         for job in jobs:
             try:
-                found: list[Embedding] = []
-                waiting += [(found, job, cut) for cut in self._cuts(job, faces)]
-                outcomes.append((job, found))
+                with searching(job) as pixels:
+                    waiting += [(job, cut) for cut in self.cuts(pixels, job.given, faces)]
             except BadPicture as problem:
-                outcomes.append((job, job.failure(str(problem))))
-        for start in range(0, len(waiting), BLOCK):
-            part = waiting[start : start + BLOCK]
-            feed = {name: np.stack([cut.crops[name] for *_, cut in part]) for name in self._crops}
-            feed["modality"] = np.array([self._place(job.given.modality) for _, job, _ in part], np.int64)
-            for (found, job, cut), features, place in zip(part, *self._graph.run(None, feed), strict=True):
-                about = job.given.source, cut.box, self._modalities[place], features
-                found.append(
-                    Embedding(*about, _thumbnail(cut.crops["crops"]), job.page or 1, job.page_count, cut.flaw)
-                )
-        return outcomes
+                problems[job] = job.failure(str(problem))
+        found: dict[Job, list[Embedding]] = {job: [] for job in jobs}
+        for (job, _), face in zip(waiting, self.embed(waiting), strict=True):
+            found[job].append(face)
+        return [(job, problems.get(job) or found[job]) for job in jobs]
 
-    def _cuts(self, job: Job, faces: Faces) -> list[Cut]:
-        def cut(pixels: Pixels, box: Box, face: Face | None) -> Cut:
+    def cuts(self, pixels: Pixels, given: Input, faces: Faces) -> list[Cut]:
+        def cut(box: Box, face: Face | None) -> Cut:
             crops = {name: crop.of(pixels, face) for name, crop in self._crops.items()}
-            return Cut(box, crops, flaw_of(pixels, face))
+            return Cut(box, crops, flaw_of(pixels, face), face.turns if face else 0)
 
-        if job.page is None:
-            raise BadPicture(f"it has {job.page_count} pages; say which one is meant")
-        try:
-            with reading(job.given.picture, job.page) as pixels:
-                if given := job.given.given_face(pixels):
-                    return [cut(pixels, box_of(given, pixels), self._aligner.straightened(pixels, given))]
-                if faces == "whole":
-                    return [Cut(box_of(None, pixels), self._whole(pixels), flaw_of(pixels, None))]
-                return [cut(pixels, box_of(x, pixels), x) for x in choose(self._aligner, pixels, faces)]
-        except (MemoryError, cv2.error) as error:
-            raise BadPicture(f"it could not be searched ({type(error).__name__}); scale it down") from None
+        if boxed := given.given_face(pixels):
+            return [cut(box_of(boxed, pixels), self._aligner.straightened(pixels, boxed))]
+        if faces == "whole":
+            return [Cut(box_of(None, pixels), self._whole(pixels), flaw_of(pixels, None))]
+        return [cut(box_of(face, pixels), face) for face in choose(self._aligner, pixels, faces)]
+
+    def embed(self, cuts: list[tuple[Job, Cut]], block: int = BLOCK) -> list[Embedding]:
+        found = []
+        for start in range(0, len(cuts), block):
+            part = cuts[start : start + block]
+            feed = {name: np.stack([cut.crops[name] for _, cut in part]) for name in self._crops}
+            feed["modality"] = np.array([self._place(job.given.modality) for job, _ in part], np.int64)
+            for (job, cut), features, place in zip(part, *self._graph.run(None, feed), strict=True):
+                about = job.given.source, cut.box, self._modalities[place], features
+                thumbnail = jpeg(resize(cut.crops["crops"], THUMBNAIL, THUMBNAIL))
+                found.append(Embedding(*about, thumbnail, job.page or 1, job.page_count, cut.flaw))
+        return found
 
     def _whole(self, pixels: Pixels) -> dict[str, Pixels]:
         """A picture that is all face is its own box crop. A template still needs the landmarks."""
         pixels, crops = self._aligner.upright(pixels), self._crops
         face = self._aligner.main_face(pixels) if any(crop.template for crop in crops.values()) else None
         return {name: crop.of(pixels, face if crop.template else None) for name, crop in crops.items()}
+
+
+@contextmanager
+def searching(job: Job) -> Iterator[Pixels]:
+    """The job's page. Whatever goes wrong with it is a BadPicture."""
+    if job.page is None:
+        raise BadPicture(f"it has {job.page_count} pages; say which one is meant")
+    try:
+        with reading(job.given.picture, job.page) as pixels:
+            yield pixels
+    except (MemoryError, cv2.error) as error:
+        raise BadPicture(f"it could not be searched ({type(error).__name__}); scale it down") from None
 
 
 def jobs_of(given: Input, every_page: bool) -> list[Job]:
@@ -162,7 +174,7 @@ def _is_large(job: Job) -> bool:
     return job.page_count > 1
 
 
-def _thumbnail(crop: Pixels) -> bytes:
+def jpeg(pixels: Pixels, quality: int = 80) -> bytes:
     encoded = io.BytesIO()
-    Image.fromarray(resize(crop, THUMBNAIL, THUMBNAIL)).save(encoded, "JPEG", quality=80)
+    Image.fromarray(pixels).save(encoded, "JPEG", quality=quality)
     return encoded.getvalue()

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from fdrd.alignment.faces import Face
 from fdrd.alignment.images import BadPicture
-from fdrd.core.files import digest
 from fdrd.core.names import name_key
 from fdrd.inference.bundle import Card
 from fdrd.inference.choosing import Faces
 from fdrd.inference.engine import Engine, Job, Outcome
-from fdrd.inference.gallery import Gallery, count_repeat
+from fdrd.inference.gallery import Gallery, Origin, count_repeat
 from fdrd.inference.inputs import Batch, Input, picture_digest
+from fdrd.inference.records import enrolment_digest
 from fdrd.inference.results import Embedding, Enrolment, Failure
 
 SAVE_EVERY = 2  # seconds
@@ -23,20 +23,26 @@ def enrol(
 ) -> Enrolment:
     """What is done stays if it is interrupted, and is skipped by the next attempt."""
     tally = Enrolment(failures=batch.failures, passed_over=batch.passed_over)
-    owners, new = store.owners(card.model_id), {}
-    for given, key in _uncontested(batch.inputs, tally.failures).items():
-        if key in owners:
-            count_repeat(tally, given.source, given.identity, owners[key])
-        else:
-            new[given] = key
-    done: list[tuple[str, str, Embedding]] = []
+    (owners, placed), new, repeats = store.owners(card.model_id), {}, []
+    for given, origin in _uncontested(batch.inputs, tally.failures).items():
+        if origin.digest in placed and name_key(owners[origin.digest]) == name_key(given.identity):
+            repeats.append(origin)
+        else:  # a face of format 1 is read again, to learn its place
+            new[given] = origin
+    if repeats:
+        tally.skipped += len(repeats)
+        store.locate(repeats)
+    done: list[tuple[str, Origin, Embedding]] = []
     saved = time.monotonic()
     try:
         for job, outcome in engine.run(list(new), faces, every_page=False):
-            if isinstance(face := judged(job, outcome, flawed_too), Failure):
-                tally.failures.append(face)
+            given, face = job.given, judged(job, outcome, flawed_too)
+            if isinstance(face, Embedding):
+                done.append((given.identity, new[given], face))
+            elif owner := owners.get(new[given].digest):
+                count_repeat(tally, given.source, given.identity, owner)
             else:
-                done.append((job.given.identity, new[job.given], face))
+                tally.failures.append(face)
             if done and time.monotonic() - saved > SAVE_EVERY:
                 store.add(card.model_id, card.centres, done, tally)
                 done, saved = [], time.monotonic()
@@ -58,8 +64,8 @@ def judged(job: Job, outcome: Outcome, flawed_too: bool = False) -> Embedding | 
     )
 
 
-def _uncontested(inputs: list[Input], failures: list[Failure]) -> dict[Input, str]:
-    """Each input's key in a gallery. A face that comes under two names gets neither."""
+def _uncontested(inputs: list[Input], failures: list[Failure]) -> dict[Input, Origin]:
+    """A face that comes under two names gets neither."""
     files: dict[str | Path, str] = {}
     on_page: dict[tuple[str, int], list[Input]] = defaultdict(list)
     for given in inputs:
@@ -71,17 +77,16 @@ def _uncontested(inputs: list[Input], failures: list[Failure]) -> dict[Input, st
             on_page[content, given.page or 1].append(given)
         except (OSError, BadPicture) as problem:
             failures.append(Failure(given.source, getattr(problem, "strerror", None) or str(problem)))
-    keys = {}
+    origins = {}
     for (content, page), group in on_page.items():
         for given in group:
             if rival := next((other for other in group if _contests(other, given)), None):
                 reason = f"the same picture is also given as {rival.identity}; give each person's own box"
                 failures.append(Failure(given.source, reason, given.page))
-            elif given.box is None and page == 1:
-                keys[given] = content
             else:
-                keys[given] = digest(content, page, given.box and list(map(float, given.box)))
-    return keys
+                path = Path(given.picture).resolve() if isinstance(given.picture, str | Path) else None
+                origins[given] = Origin(enrolment_digest(content, page, given.box), content, path)
+    return origins
 
 
 def _contests(other: Input, given: Input) -> bool:

@@ -19,7 +19,7 @@ from fdrd.core.errors import UserError
 from fdrd.core.files import sha256
 from fdrd.core.names import text_of
 from fdrd.datasets.listing import files_under
-from fdrd.inference.gallery import is_gallery
+from fdrd.inference.database import is_gallery
 from fdrd.inference.results import Failure
 
 Pictures = Picture | Iterable[Picture]

@@ -27,23 +27,23 @@ def write_csv(path: Path, report: Report[Identification]) -> None:
     table.writeheader()
     for found in report.results:
         face = {
-            "picture": _inert(found.face.source),
+            "picture": inert(found.face.source),
             **dict(zip(EDGES, found.face.box, strict=True)),
             "page": found.face.page,
-            "modality": _inert(found.face.modality),
-            "identity": _inert(found.identity),
+            "modality": inert(found.face.modality),
+            "identity": inert(found.identity),
             "status": found.status,
             "threshold": f"{found.threshold:.4f}",
         }
         for rank, match in enumerate(found.matches, 1):
             figures = {"score": f"{match.score:.4f}", "probability": f"{match.probability:.3f}"}
-            table.writerow(face | figures | {"rank": rank, "match": _inert(match.identity)})
+            table.writerow(face | figures | {"rank": rank, "match": inert(match.identity)})
     for failure in (*report.failures, *(Failure(source, NOT_REACHED) for source in report.pending)):
-        table.writerow({"picture": _inert(failure.source), "page": failure.page, "error": failure.reason})
+        table.writerow({"picture": inert(failure.source), "page": failure.page, "error": failure.reason})
     write_bytes(path, text.getvalue().encode("utf-8-sig"))  # without the mark, Excel garbles accents
 
 
-def _inert(cell: str) -> str:
+def inert(cell: str) -> str:
     """A spreadsheet runs a cell that starts like a formula, unless an apostrophe leads."""
     return f"'{cell}" if cell.lstrip().startswith(_FORMULA_STARTS) else cell
 

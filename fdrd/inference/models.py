@@ -24,17 +24,20 @@ def kept_models() -> Path:
 
 
 def named_model(model: str | Path) -> Path:
+    return ready_model(os.fspath(model)) if is_ready(model) else Path(model)
+
+
+def is_ready(model: str | Path) -> bool:
     """A bundle that lies under that name comes before the ready model."""
-    is_ready = os.fspath(model) in READY and not Path(model, CARD_FILE).exists()
-    return ready_model(os.fspath(model)) if is_ready else Path(model)
+    return os.fspath(model) in READY and not Path(model, CARD_FILE).exists()
 
 
-def default_model(demo: bool) -> Path:
+def default_model(demo: bool) -> str | Path:
     if BUNDLE.exists():
         if demo or not read_card(BUNDLE).demo:
             return BUNDLE
         say(f"{BUNDLE} is the demo's bundle, so the ready model is used. For drawn faces, pass --demo.")
-    return ready_model(BEST)
+    return BEST
 
 
 def model_of(gallery: Path, model_id: str) -> Path:

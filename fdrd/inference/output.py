@@ -136,4 +136,4 @@ def _blank() -> bytes:
 def _figure(thumbnail: bytes, caption: str) -> str:
     source = "data:image/jpeg;base64," + base64.b64encode(thumbnail).decode()
     text = html.escape(caption).replace("\n", "<br>")
-    return f'<figure><img alt="" src="{source}"><figcaption>{text}</figcaption></figure>'
+    return f'<figure><img alt="" width="96" src="{source}"><figcaption>{text}</figcaption></figure>'

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from fdrd.core.errors import UserError
 from fdrd.core.names import UNKNOWN, name_key, text_of
@@ -41,7 +41,7 @@ def _add_source(batch: Batch, source: Path) -> None:
     if not source.exists():
         raise UserError(f"{source} does not exist.")
     if source.is_dir():
-        _add_folders(batch, source)
+        add_folders(batch, source)
     elif source.suffix.lower() in (".csv", ".tsv", ".txt"):
         add_rows(batch, source)
     else:
@@ -56,7 +56,7 @@ def _add_source(batch: Batch, source: Path) -> None:
         )
 
 
-def _add_folders(batch: Batch, root: Path) -> None:
+def add_folders(batch: Batch, root: Path) -> None:
     found = {child: batch.files(child) for child in children(root, batch.skipped)}
     for loose in [child for child, files in found.items() if files == [child]]:
         batch.failures.append(Failure(text_of(loose), "not in a person's folder"))
@@ -92,6 +92,14 @@ def _not_one_person(folder: Path, maybe_people: list[str]) -> str:
         f"it holds folders such as {maybe_people[0]}, so it seems to be one level above the people; enrol "
         f"{folder} itself or, if it is one person, move the pictures up into it"
     )
+
+
+def person_in(path: PurePath) -> str:
+    """Whose portrait a lone file is: the nearest folder above it that is no kind of picture, and no date."""
+    for folder in reversed(path.parts[:-1]):
+        if not _sorts_pictures(folder) or name_key(folder) in ALSO_NAMES:
+            return folder
+    raise UserError("it is not in a person's folder. Put each person's portraits in a folder of their name.")
 
 
 def _is_kind(name: str) -> bool:

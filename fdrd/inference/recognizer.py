@@ -1,5 +1,6 @@
 """The Python interface to a bundle."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -15,11 +16,12 @@ from fdrd.alignment.images import BadPicture, Picture
 from fdrd.core.errors import UserError
 from fdrd.core.files import write_bytes
 from fdrd.core.outputs import claim
-from fdrd.inference.bundle import GRAPH, GRAPH_FILE, Card, read_card
+from fdrd.inference.bundle import GRAPH, GRAPH_FILE, Card, open_bundle, read_card
 from fdrd.inference.choosing import Faces
+from fdrd.inference.database import GALLERY
 from fdrd.inference.engine import Engine
 from fdrd.inference.enrolling import enrol
-from fdrd.inference.gallery import GALLERY, Gallery
+from fdrd.inference.gallery import Gallery
 from fdrd.inference.inputs import Batch, Input, Pictures, check_one_picture, named
 from fdrd.inference.loaded import Loaded
 from fdrd.inference.models import default_model, model_of, named_model
@@ -56,10 +58,18 @@ class Recognizer:
         self._demo = demo
         self._named = None if model is None else Loaded(named_model(model), demo)
         self._by_id: dict[str, Loaded] = {}
+        if self._named:
+            self._named.engine()
+
+    @classmethod
+    def of(cls, model: Loaded) -> "Recognizer":
+        recognizer = cls()
+        recognizer._named = model
+        return recognizer
 
     @cached_property
     def _model(self) -> Loaded:
-        return self._named or self._loaded(default_model(self._demo))
+        return self._named or self._loaded(named_model(default_model(self._demo)))
 
     def _loaded(self, folder: Path) -> Loaded:
         if (model_id := read_card(folder).model_id) not in self._by_id:
@@ -94,7 +104,7 @@ class Recognizer:
         """The features of each page's main face, or of all its faces. Folders are searched."""
         batch = _batch(pictures, modality, box, page)
         faces = _faces(cropped, fallback, "all" if all_faces else "main")
-        return _report(self._model.engine, batch, faces, list, watch)
+        return _report(self._model.engine(), batch, faces, list, watch)
 
     def verify(
         self,
@@ -111,7 +121,7 @@ class Recognizer:
         _check_rate(far)
         inputs = [Input(*named(x, n + 1), modalities[n], boxes[n], pages[n]) for n, x in enumerate((a, b))]
         faces = _faces(cropped, False, "main")
-        outcomes = [x for _, x in self._model.engine.run(inputs, faces, every_page=False)]
+        outcomes = [x for _, x in self._model.engine().run(inputs, faces, every_page=False)]
         if problems := [str(x) for x in outcomes if isinstance(x, Failure)]:
             raise BadPicture("; ".join(problems))
         first, second = (outcome[0] for outcome in outcomes if isinstance(outcome, list))
@@ -143,8 +153,9 @@ class Recognizer:
             replace(x, box=x.box if box is None else box, page=x.page or page) for x in batch.inputs
         ]
         model, faces = self._model_of(Path(gallery), may_be_new=True), _faces(cropped, fallback, "clear")
+        engine = model.engine()
         model.keep()
-        return enrol(batch, Gallery(gallery), model.engine, model.card, faces, flawed_too=fallback)
+        return enrol(batch, Gallery(gallery), engine, model.card, faces, flawed_too=fallback)
 
     def identify(
         self,
@@ -166,7 +177,7 @@ class Recognizer:
         by_score = fallback and str(model.card.training.get("fold")).startswith("round-")
         identified = partial(searcher.identify, top=top, far=far, by_score=by_score)
         batch = _batch(pictures, modality, box, page)
-        return _report(model.engine, batch, _faces(cropped, fallback, "all"), identified, watch)
+        return _report(model.engine(), batch, _faces(cropped, fallback, "all"), identified, watch)
 
     def match(
         self, faces: list[Embedding], gallery: str | Path, *, top: int = 5, far: float = 0.01
@@ -185,6 +196,7 @@ class Recognizer:
     def export(self, onnx: str | Path) -> None:
         """Write the recogniser as one ONNX graph. The card describes its inputs."""
         claim([(Path(onnx), GRAPH)], self.folder.iterdir())
+        open_bundle(self.folder)
         write_bytes(Path(onnx), (self.folder / GRAPH_FILE).read_bytes())
 
 
@@ -199,7 +211,7 @@ def _report(
     report: Report[Value] = Report([], batch.failures, batch.passed_over, pending)
     if watch:
         watch(report)
-    for done in _gathered(engine.run(batch.inputs, faces, every_page=True)):
+    for done in gathered(engine.run(batch.inputs, faces, every_page=True)):
         report.results += results_of([x for _, found in done if isinstance(found, list) for x in found])
         for job, outcome in done:
             if isinstance(outcome, Failure):
@@ -211,12 +223,12 @@ def _report(
     return report
 
 
-def _gathered(outcomes: Iterable[Value]) -> Iterator[list[Value]]:
+def gathered(outcomes: Iterable[Value], most: float = math.inf) -> Iterator[list[Value]]:
     """A moment's worth at a time, since a large gallery is searched far faster for many faces at once."""
     done, due = [], time.monotonic() + GATHER
     for outcome in outcomes:
         done.append(outcome)
-        if time.monotonic() > due:
+        if time.monotonic() > due or len(done) >= most:
             yield done
             done, due = [], time.monotonic() + GATHER
     yield done

@@ -6,6 +6,7 @@ from typing import Generic, Literal, TypeVar
 
 from fdrd.alignment.faces import Box
 from fdrd.core.names import UNKNOWN
+from fdrd.decoding.pages import BadPicture
 from fdrd.evaluation.vectors import Floats
 from fdrd.inference.quality import Flaw
 
@@ -35,6 +36,11 @@ class Report(Generic[Result]):
     failures: list[Failure] = field(default_factory=list)
     passed_over: list[Failure] = field(default_factory=list)  # what was not meant as a picture, such as notes
     pending: deque[str] = field(default_factory=deque)  # pictures still to do, while the batch runs
+
+    def require_a_result(self) -> None:
+        """Of a batch of one picture."""
+        if not self.results:
+            raise BadPicture("; ".join(x.reason for x in self.failures + self.passed_over))
 
 
 @dataclass(frozen=True, eq=False)

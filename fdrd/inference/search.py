@@ -3,12 +3,14 @@
 import numpy as np
 
 from fdrd.core.arrays import blocks_of
-from fdrd.inference.gallery import Index
+from fdrd.evaluation.vectors import Floats
+from fdrd.inference.index import Index
 from fdrd.inference.naming import Evidence, Naming
 from fdrd.inference.results import Embedding, Identification, Match
 
 BLOCK = 64  # faces that are scored together
 LOG_ODDS_A_DEVIATION = 3  # roughly. It only turns the margin of a decision into a cosine, to be shown
+Candidates = list[tuple[int, float]]  # people's ids and their probabilities, the most probable first
 
 
 class Searcher:
@@ -25,6 +27,23 @@ class Searcher:
                 block = self._block([faces[row] for row in rows], modality, top, far, by_score)
                 found.update(zip(rows.tolist(), block, strict=True))
         return [found[row] for row in range(len(faces))]
+
+    def candidates(self, faces: Floats, modality: str, barred: list[set[int]], top: int) -> list[Candidates]:
+        """For faces of one modality. None is offered a person whose id is barred to it."""
+        side, ids = int(modality == self._photos), self.index.centres.people
+        ranker, order = self._rankers[side], None
+        if any(barred):
+            order = ranker.scores(faces)
+            for scores, people in zip(order, barred, strict=True):
+                if people:
+                    scores[np.isin(ids, list(people))] = -np.inf
+        evidence = Evidence.of(ranker, faces, self._naming.widths, top, order)
+        people = ids[evidence.people[:, :top]].tolist()
+        chances = evidence.probabilities(self._naming.coefficients[side])[:, :top].tolist()
+        return [
+            [pair for pair in zip(*ranked, strict=True) if pair[0] not in own]
+            for own, *ranked in zip(barred, people, chances, strict=True)
+        ]
 
     def _block(
         self, faces: list[Embedding], modality: int, top: int, far: float, by_score: bool

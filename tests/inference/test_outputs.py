@@ -15,7 +15,8 @@ from fdrd import UserError
 from fdrd.core.outputs import claim
 from fdrd.inference import matches, output
 from fdrd.inference.bundle import GRAPH
-from fdrd.inference.gallery import GALLERY, Gallery
+from fdrd.inference.database import GALLERY
+from fdrd.inference.gallery import Gallery
 from tests.project import bound_by_permissions
 
 IDENTIFY = ("fdrd", "identify", "cartoons", "--gallery", "people.gallery", "--demo")
@@ -127,14 +128,16 @@ def test_an_interrupted_search_keeps_its_results_and_names_the_rest(here, galler
 def test_an_interrupted_enrolment_keeps_its_faces_and_the_next_goes_on(
     recognizer, portraits, tmp_path, monkeypatch
 ):
-    def interrupted(*arguments, run=recognizer._model.engine.run, **options):
+    run = recognizer._model.engine().run
+
+    def interrupted(*arguments, **options):
         for number, outcome in enumerate(run(*arguments, **options)):
             if number == 10:
                 raise KeyboardInterrupt
             yield outcome
 
     with monkeypatch.context() as patch:
-        patch.setattr(recognizer._model.engine, "run", interrupted)
+        patch.setattr(recognizer._model.engine(), "run", interrupted)
         with pytest.raises(KeyboardInterrupt):
             recognizer.enroll(portraits, tmp_path / "g")
     again = recognizer.enroll(portraits, tmp_path / "g")

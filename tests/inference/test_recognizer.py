@@ -146,13 +146,13 @@ def test_a_removed_person_is_erased_and_never_matched_again(recognizer, gallery)
 @pytest.mark.parametrize(
     ("statement", "message"),
     [
-        ("PRAGMA user_version = 2", "Upgrade fdrd"),
+        ("PRAGMA user_version = 3", "Upgrade fdrd"),
         ("PRAGMA application_id = 1", "not a gallery"),
         ("UPDATE about SET model = 'other'", "another model"),
-        ("UPDATE person SET centres = zeroblob(length(centres))", "damaged"),
-        ("UPDATE picture SET features = zeroblob(length(features))", "damaged"),
-        ("UPDATE picture SET features = 'text'", "damaged"),
-        ("DELETE FROM picture WHERE person = 1", "damaged"),
+        ("UPDATE centres SET vectors = zeroblob(length(vectors))", "damaged"),
+        ("UPDATE features SET vector = zeroblob(length(vector))", "damaged"),
+        ("UPDATE features SET vector = 'text'", "damaged"),
+        ("DELETE FROM face WHERE person = 1", "damaged"),
     ],
 )
 def test_a_gallery_that_cannot_be_trusted_is_refused(recognizer, gallery, statement, message):

@@ -1,0 +1,1 @@
+"""A collection of scans: its files, faces, people and verdicts, in a gallery. No HTTP."""

@@ -1,0 +1,46 @@
+// The strip that shows the work in the background.
+
+import { $, call, exclusively, isBusy, sentence, show } from "./screen.js";
+
+let timer;
+let last = "";
+
+// A "live" screen waits for anything new, and an "updated" one for the end of a pass. No other moves by itself.
+function isOutdated({ counts, activity }) {
+  const [main, now] = [$("main"), JSON.stringify([counts, activity.progress?.task])];
+  const hasMoved = now !== last;
+  last = now;
+  if ($("dialog[open], [name=faces]:checked")) return false;
+  const hasEnded = activity.updates !== Number(main.dataset.updates);
+  return main.matches(".live") ? hasMoved || hasEnded : main.matches(".updated") && hasEnded;
+}
+
+function display({ progress, error }) {
+  $("#activity").hidden = !progress;
+  $("#failure").hidden = !error;
+  $("#failure span").textContent = error ? sentence(error) : "";
+  if (!progress) return;
+  const { task, done, total } = progress;
+  const note = task === "Preparing the model" ? ". The first time, it is downloaded, which can take some minutes" : "";
+  $("#activity span").textContent = total ? `${task}: ${done.toLocaleString("en")} of ${total.toLocaleString("en")}` : task + note;
+  if (total) $("#activity progress").value = done / total;
+  else $("#activity progress").removeAttribute("value");
+}
+
+async function poll() {
+  let isWorking = false;
+  try {
+    const status = await call("GET", "/api/status");
+    isWorking = Boolean(status.activity.progress);
+    display(status.activity);
+    $("#open").textContent = status.counts.open ? status.counts.open.toLocaleString("en") : "";
+    if (!isBusy() && isOutdated(status)) await exclusively(() => show(location.href, { keepFocus: true }));
+  } catch (error) {
+    display({ error: error.message });
+  }
+  clearTimeout(timer);
+  timer = setTimeout(poll, isWorking ? 700 : 2500);
+}
+
+document.addEventListener("changed", poll);
+poll();
