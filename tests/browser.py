@@ -6,12 +6,19 @@ from playwright.sync_api import sync_playwright
 
 
 @contextmanager
-def opened(file, width=1200):
-    """A page in headless Chromium. It must ask for no other file, and raise no error."""
+def launched():
     if not (chromium := shutil.which("chromium")):
         pytest.skip("chromium is not on the PATH")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def opened(file, width=1200):
+    """A page in headless Chromium. It must ask for no other file, and raise no error."""
+    with launched() as browser:
         page, trouble = browser.new_page(viewport={"width": width, "height": 800}, offline=True), []
         page.on(
             "request",
@@ -22,4 +29,18 @@ def opened(file, width=1200):
         assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
         yield page
         assert trouble == []
-        browser.close()
+
+
+@contextmanager
+def visiting(browser, address):
+    """A served page. It must ask no other server for anything, break no policy, and raise no error."""
+    page, trouble = browser.new_page(viewport={"width": 1280, "height": 720}, base_url=address), []
+    page.set_default_timeout(30_000)
+    page.on("request", lambda x: x.url.startswith((address, "data:")) or trouble.append(x.url))
+    page.on("console", lambda x: "Failed to load resource" in x.text or trouble.append(x.text))
+    page.on("pageerror", trouble.append)
+    page.on("dialog", trouble.append)
+    page.goto("/")
+    yield page
+    assert trouble == []
+    page.close()

@@ -18,6 +18,7 @@ from fdrd.core.errors import UserError
 from fdrd.core.names import text_of
 
 POLL = 1  # seconds. Commands may change the gallery too
+LOOKING = Progress("Looking for new files")
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,11 @@ class Activity:
 
 
 class Background:
+    """A round either reads the folders, or catches up. The two together would need too much memory."""
+
     def __init__(self, collection: Collection) -> None:
         self._collection, self._changed = collection, threading.Condition()
-        self._is_asked = self._is_retrying = self._is_stopped = False
+        self._is_asked = self._is_retrying = self._is_reading = self._is_stopped = False
         self._progress: Progress | None = None
         self._error: str | None = None
         self._updates = 0
@@ -51,33 +54,39 @@ class Background:
         self._thread.join()
 
     def update(self, retry: bool = False) -> None:
-        """Ask for a pass over the folders, after the present round."""
+        """Ask for a pass over the folders. It follows one that is under way."""
         with self._changed:
             self._is_asked, self._is_retrying = True, retry or self._is_retrying
             self._changed.notify()
+            if self._process and not self._is_reading:  # it would have to catch up again anyway
+                self._process.kill()
 
     def activity(self) -> Activity:
         with self._changed:
-            progress = self._progress or (Progress("Looking for new files") if self._is_asked else None)
+            progress = self._progress or (LOOKING if self._is_asked else None)
             return Activity(progress, self._error, self._updates)
 
     def _run(self) -> None:
-        while not self._is_stopped:
-            is_behind = not self._error and self._is_behind()
-            with self._changed:
-                if self._is_stopped:
-                    return
-                if not (self._is_asked or is_behind):
-                    self._changed.wait(POLL)
-                    continue
-                is_update, process = self._is_asked, self._start()
+        while process := self._next_round():
             error = self._follow(process)
             if not (error or self._is_stopped):
                 with suppress(UserError):  # the next request tells of it
                     self._collection.warm()
             with self._changed:
-                self._progress, self._error, self._process = None, error, None
-                self._updates += is_update
+                self._error, self._process = None if self._is_asked else error, None
+                self._updates += self._is_reading
+
+    def _next_round(self) -> subprocess.Popen[str] | None:
+        """It waits until there is something to do. None once it is stopped."""
+        while True:
+            is_behind = not self._error and self._is_behind()
+            with self._changed:
+                if self._is_stopped:
+                    return None
+                if self._is_asked or is_behind:
+                    return self._start()
+                self._progress = None
+                self._changed.wait(POLL)
 
     def _is_behind(self) -> bool:
         try:
@@ -87,16 +96,12 @@ class Background:
             return False
 
     def _start(self) -> subprocess.Popen[str]:
-        store = self._collection.store
-        orders = {
-            "gallery": store.path,
-            "scans": store.folders.scans,
-            "portraits": store.folders.named_portraits,
-        }
-        wishes = {"demo": store.demo, "update": self._is_asked, "retry": self._is_retrying}
-        self._progress = Progress("Looking for new files" if self._is_asked else "Updating suggestions")
+        store, folders = self._collection.store, self._collection.store.folders
+        orders = {"gallery": store.path, "scans": folders.scans, "portraits": folders.named_portraits}
+        wishes = {"demo": store.demo, "read": self._is_asked, "retry": self._is_retrying}
+        self._progress = LOOKING if self._is_asked else Progress("Updating suggestions")
+        self._is_reading, self._error = self._is_asked, None
         self._is_asked = self._is_retrying = False
-        self._error = None
         self._process = process = subprocess.Popen(
             [sys.executable, "-P", "-m", "fdrd.collection.worker"],
             stdin=subprocess.PIPE,

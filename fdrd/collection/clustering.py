@@ -11,7 +11,7 @@ from fdrd.core.threads import in_order
 from fdrd.evaluation.thresholds import Threshold
 from fdrd.evaluation.vectors import Floats
 
-# Rates at which two strangers' drawings are as alike. `benchmarks.review` chooses them on CaVI's dev half.
+# Rates at which strangers' drawings are as alike. `benchmarks.collection` chooses them on CaVI's dev half.
 PAIR_FAR, CROWD_FAR = 0.0001, 0.005
 BANDS = 24
 SAMPLE, FEW = 1000, 20  # faces

@@ -70,7 +70,13 @@ class Collection:
             self.models.begin(model)
 
     def update(self, watch: Watch = unwatched, retry: bool = False) -> Indexed:
-        """Read what is new or changed in the folders, finish a change of model, and then `catch_up`.
+        """`read`, and then `catch_up`."""
+        indexed = self.read(watch, retry)
+        self.catch_up(watch)
+        return indexed
+
+    def read(self, watch: Watch = unwatched, retry: bool = False) -> Indexed:
+        """Read what is new or changed in the folders, and finish a change of model.
 
         With `retry`, skipped files are read again though they have not changed.
         """
@@ -78,7 +84,6 @@ class Collection:
             forget_problems(self.store)
         indexed = index(self.store, self.suggestions, watch)
         self.models.finish(watch)
-        self.catch_up(watch)
         return indexed
 
     def catch_up(self, watch: Watch = unwatched) -> None:

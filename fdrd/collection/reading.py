@@ -10,7 +10,7 @@ from fdrd.inference.engine import Cut, Engine, Job, jpeg, searching
 from fdrd.inference.results import Embedding
 
 PREVIEW, THUMBNAIL = 1400, 176  # pixels. A review shows these, and so never waits for a large scan
-HEAD = 1.5  # a thumbnail's side, in faces. A caricature's hair and ears lie outside its box
+HEAD = 1.3  # a thumbnail's side, in faces. A caricature's hair and ears lie outside its box
 
 
 @dataclass

@@ -10,12 +10,14 @@ from fdrd.collection.people import described
 from fdrd.collection.store import Store
 from fdrd.collection.suggestions import Suggestions, features_of
 from fdrd.collection.views import Lookalike, Sought
+from fdrd.inference.bundle import Card
 from fdrd.inference.database import Database
 from fdrd.inference.index import unpacked
 from fdrd.inference.recognizer import Recognizer
 from fdrd.inference.results import Embedding
 
 MOST_FACES, LOOKALIKES = 6, 24
+FAR = 0.01  # a face is shown if strangers are so alike no more often
 
 
 def search(
@@ -36,7 +38,7 @@ def seek(store: Store, suggestions: Suggestions, faces: list[Embedding]) -> list
         if searcher and not face.flaw:
             (ranked,) = searcher.candidates(face.features[None], face.modality, [set()], CANDIDATES)
         with store.reading() as db:
-            alike = [] if face.flaw else _lookalikes(db, face, near, model.card.model_id)
+            alike = [] if face.flaw else _lookalikes(db, face, near, model.card)
             thumbnail = "data:image/jpeg;base64," + base64.b64encode(face.thumbnail).decode()
             left, top, right, bottom = map(round, face.box)
             found.append(
@@ -45,11 +47,12 @@ def seek(store: Store, suggestions: Suggestions, faces: list[Embedding]) -> list
     return found
 
 
-def _lookalikes(db: Database, face: Embedding, near: list[int], model: str) -> list[Lookalike]:
-    if not (rows := features_of(db, near, model)):
+def _lookalikes(db: Database, face: Embedding, near: list[int], card: Card) -> list[Lookalike]:
+    if not (rows := features_of(db, near, card.model_id)):
         return []
     cosines = (unpacked([row[2] for row in rows]) @ face.features).tolist()
-    scores = {row[0]: min(cosine, 1) for row, cosine in zip(rows, cosines, strict=True)}
+    least = {other: pair.picture.at(FAR) for other, pair in card.thresholds[face.modality].items()}
+    scores = {row[0]: min(x, 1) for row, x in zip(rows, cosines, strict=True) if x > least[row[1]]}
     faces = faces_of(db, sorted(scores, key=lambda x: -scores[x]))
     return [Lookalike(x, scores[x.id]) for x in faces if x.verdict not in ("not-a-face", "removed")][
         :LOOKALIKES

@@ -26,8 +26,8 @@ def main() -> None:
             collection = Collection(
                 orders["gallery"], orders["scans"], orders["portraits"], demo=orders["demo"]
             )
-            if orders["update"]:
-                collection.update(watch, orders["retry"])
+            if orders["read"]:
+                collection.read(watch, orders["retry"])
             else:
                 collection.catch_up(watch)
         except (UserError, OSError) as error:

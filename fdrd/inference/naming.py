@@ -1,5 +1,6 @@
 """From a ranking to a decision: how probable each candidate is, and whether the first gets the name."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -56,11 +57,16 @@ class Evidence:
 
     @classmethod
     def of(
-        cls, ranker: Ranker, faces: Floats, widths: list[int], top: int = 1, order: Floats | None = None
+        cls,
+        ranker: Ranker,
+        faces: Floats,
+        widths: list[int],
+        top: int = 1,
+        order: Callable[[Floats], Floats] | None = None,
     ) -> "Evidence":
-        """`order` is (face, person), and ranks in place of the ranker."""
+        """`order` takes the ranker's scores, (face, person), and gives what to rank by in their place."""
         every, templates = ranker.scores(faces), ranker.templates
-        people = highest(every if order is None else order, max(top, CANDIDATES))
+        people = highest(order(every) if order else every, max(top, CANDIDATES))
         scores = np.take_along_axis(every, people, 1).astype(float)
         drawn, scarcity = templates.drawn[people[:, 0]], templates.scarcity[people[:, 0]]
         ones, size = np.ones(len(faces)), len(templates.vectors)

@@ -10,6 +10,9 @@ from fdrd.inference.results import Embedding, Identification, Match
 
 BLOCK = 64  # faces that are scored together
 LOG_ODDS_A_DEVIATION = 3  # roughly. It only turns the margin of a decision into a cosine, to be shown
+# In standard deviations, for someone who has only drawings. Without it, late in a review of CaVI's dev half,
+# people with many confirmed cartoons took the first place from those with none.
+HANDICAP = 0.6
 Candidates = list[tuple[int, float]]  # people's ids and their probabilities, the most probable first
 
 
@@ -29,15 +32,18 @@ class Searcher:
         return [found[row] for row in range(len(faces))]
 
     def candidates(self, faces: Floats, modality: str, barred: list[set[int]], top: int) -> list[Candidates]:
-        """For faces of one modality. None is offered a person whose id is barred to it."""
+        """For a review of faces of one modality. None is offered a person who is barred to it."""
         side, ids = int(modality == self._photos), self.index.centres.people
-        ranker, order = self._rankers[side], None
-        if any(barred):
-            order = ranker.scores(faces)
-            for scores, people in zip(order, barred, strict=True):
+        handicaps = (HANDICAP * self.index.templates.drawn**3).astype(np.float32)
+
+        def order(scores: Floats) -> Floats:
+            ordered = scores - handicaps
+            for own, people in zip(ordered, barred, strict=True):
                 if people:
-                    scores[np.isin(ids, list(people))] = -np.inf
-        evidence = Evidence.of(ranker, faces, self._naming.widths, top, order)
+                    own[np.isin(ids, list(people))] = -np.inf
+            return ordered
+
+        evidence = Evidence.of(self._rankers[side], faces, self._naming.widths, top, order)
         people = ids[evidence.people[:, :top]].tolist()
         chances = evidence.probabilities(self._naming.coefficients[side])[:, :top].tolist()
         return [
@@ -50,7 +56,7 @@ class Searcher:
     ) -> list[Identification]:
         ranker, line = self._rankers[modality], self._naming.coefficients[modality]
         features, centres = np.array([face.features for face in faces]), self.index.centres
-        order = centres.scores(features) if by_score else None
+        order = (lambda _: centres.scores(features)) if by_score else None
         evidence = Evidence.of(ranker, features, self._naming.widths, top, order)
         leads = evidence.margins(line, far) * ranker.deviation / LOG_ODDS_A_DEVIATION
         found = []

@@ -10,7 +10,7 @@ let fading;
 export function say(text, isError = false) {
   const toast = $("#toast");
   toast.textContent = text;
-  toast.className = isError ? "shown error" : "shown";
+  toast.className = isError ? "shown error" : text && "shown";
   clearTimeout(fading);
   fading = setTimeout(() => (toast.className = ""), isError ? 15000 : 4000);
 }

@@ -48,7 +48,7 @@ function take(zone, files) {
     if (!files.length) return;
     say("Searching…");
     await show("/search", formOf(files[0].file, { cropped: $("#cropped").checked }));
-    say("Found.");
+    say("");
   });
 }
 
