@@ -77,6 +77,8 @@ stages:
       - fdrd/methods/dvg/pairs.py
       - fdrd/methods/dvg/params.py
       - fdrd/methods/dvg/recogniser.py
+      - fdrd/methods/fdrd/at_last_map.py
+      - fdrd/methods/fdrd/by_style.py
       - fdrd/methods/fdrd/modules.py
       - fdrd/methods/fdrd/objective.py
       - fdrd/methods/fdrd/params.py
@@ -131,7 +133,6 @@ stages:
     outs:
       - data/pictures: {persist: true}
       - data/labels: {persist: true}
-    metrics:
       - metrics/data.json: {cache: false}
 
   detector:
@@ -224,7 +225,6 @@ stages:
     outs:
       - data/crops: {persist: true}
       - data/faces: {persist: true}
-    metrics:
       - metrics/align.json: {cache: false}
 
   split:
@@ -292,10 +292,10 @@ stages:
       - fdrd/training/batches.py
       - fdrd/training/device.py
       - fdrd/training/loop.py
+      - fdrd/training/replay.py
       - fdrd/training/workers.py
     outs:
       - models/backbone.safetensors
-    metrics:
       - metrics/pretrain.json: {cache: false}
 
   untuned:
@@ -416,7 +416,11 @@ stages:
         - fdrd/core/manifest.py
         - fdrd/core/onnx_session.py
         - fdrd/core/params.py
+        - fdrd/evaluation/matching.py
+        - fdrd/evaluation/vectors.py
         - fdrd/losses
+        - fdrd/methods/fdrd/at_last_map.py
+        - fdrd/methods/fdrd/by_style.py
         - fdrd/methods/fdrd/modules.py
         - fdrd/methods/fdrd/objective.py
         - fdrd/methods/fdrd/params.py
@@ -437,7 +441,11 @@ stages:
         - fdrd/training/data.py
         - fdrd/training/device.py
         - fdrd/training/driver.py
+        - fdrd/training/embedding.py
+        - fdrd/training/learning_curve.py
         - fdrd/training/loop.py
+        - fdrd/training/parts.py
+        - fdrd/training/replay.py
         - fdrd/training/start.py
         - fdrd/training/task.py
         - fdrd/training/tuning.py
@@ -468,7 +476,11 @@ stages:
         - fdrd/core/manifest.py
         - fdrd/core/onnx_session.py
         - fdrd/core/params.py
+        - fdrd/evaluation/matching.py
+        - fdrd/evaluation/vectors.py
         - fdrd/losses
+        - fdrd/methods/fdrd/at_last_map.py
+        - fdrd/methods/fdrd/by_style.py
         - fdrd/methods/fdrd/modules.py
         - fdrd/methods/fdrd/objective.py
         - fdrd/methods/fdrd/params.py
@@ -489,7 +501,11 @@ stages:
         - fdrd/training/data.py
         - fdrd/training/device.py
         - fdrd/training/driver.py
+        - fdrd/training/embedding.py
+        - fdrd/training/learning_curve.py
         - fdrd/training/loop.py
+        - fdrd/training/parts.py
+        - fdrd/training/replay.py
         - fdrd/training/start.py
         - fdrd/training/task.py
         - fdrd/training/tuning.py
@@ -543,9 +559,9 @@ stages:
   views:
     foreach: ${method.fdrd}
     do:
-      desc: The first round's loss curves, and features for the report's t-SNE views.
+      desc: Learning curves, and the first round's losses, decomposition and features for t-SNE.
       cmd: python -m stages.views
-      params: [trunk, model, loss, augment, train, stage1.lambda]
+      params: [trunk, model, loss, augment, train, stage1, stage2]
       deps:
         - data/labels
         - data/crops
@@ -564,11 +580,10 @@ stages:
         - fdrd/core/manifest.py
         - fdrd/core/onnx_session.py
         - fdrd/core/params.py
+        - fdrd/evaluation/matching.py
+        - fdrd/evaluation/vectors.py
         - fdrd/losses
-        - fdrd/methods/fdrd/inspection.py
-        - fdrd/methods/fdrd/modules.py
-        - fdrd/methods/fdrd/objective.py
-        - fdrd/methods/fdrd/params.py
+        - fdrd/methods/fdrd
         - fdrd/model/network.py
         - fdrd/model/network_files.py
         - fdrd/model/whitening.py
@@ -584,14 +599,19 @@ stages:
         - fdrd/training/batches.py
         - fdrd/training/data.py
         - fdrd/training/device.py
+        - fdrd/training/driver.py
+        - fdrd/training/embedding.py
+        - fdrd/training/learning_curve.py
         - fdrd/training/loop.py
         - fdrd/training/parts.py
+        - fdrd/training/replay.py
         - fdrd/training/start.py
         - fdrd/training/task.py
         - fdrd/training/tuning.py
         - fdrd/training/workers.py
       outs:
         - data/views: {persist: true}
+        - metrics/training.json: {cache: false}
 
   final:
     foreach: ${method.fdrd}
@@ -615,7 +635,11 @@ stages:
         - fdrd/core/manifest.py
         - fdrd/core/onnx_session.py
         - fdrd/core/params.py
+        - fdrd/evaluation/matching.py
+        - fdrd/evaluation/vectors.py
         - fdrd/losses
+        - fdrd/methods/fdrd/at_last_map.py
+        - fdrd/methods/fdrd/by_style.py
         - fdrd/methods/fdrd/modules.py
         - fdrd/methods/fdrd/objective.py
         - fdrd/methods/fdrd/params.py
@@ -636,7 +660,11 @@ stages:
         - fdrd/training/data.py
         - fdrd/training/device.py
         - fdrd/training/driver.py
+        - fdrd/training/embedding.py
+        - fdrd/training/learning_curve.py
         - fdrd/training/loop.py
+        - fdrd/training/parts.py
+        - fdrd/training/replay.py
         - fdrd/training/start.py
         - fdrd/training/task.py
         - fdrd/training/tuning.py
@@ -687,6 +715,7 @@ stages:
         - fdrd/training/device.py
         - fdrd/training/driver.py
         - fdrd/training/loop.py
+        - fdrd/training/replay.py
         - fdrd/training/workers.py
       outs:
         - models/dvg_generator
@@ -730,6 +759,7 @@ stages:
         - fdrd/training/device.py
         - fdrd/training/driver.py
         - fdrd/training/loop.py
+        - fdrd/training/replay.py
         - fdrd/training/workers.py
       outs:
         - data/generated
@@ -759,6 +789,8 @@ stages:
         - fdrd/core/onnx_session.py
         - fdrd/core/packed.py
         - fdrd/core/params.py
+        - fdrd/evaluation/matching.py
+        - fdrd/evaluation/vectors.py
         - fdrd/losses/identity.py
         - fdrd/methods/dvg/autoencoder.py
         - fdrd/methods/dvg/pairs.py
@@ -780,7 +812,11 @@ stages:
         - fdrd/training/data.py
         - fdrd/training/device.py
         - fdrd/training/driver.py
+        - fdrd/training/embedding.py
+        - fdrd/training/learning_curve.py
         - fdrd/training/loop.py
+        - fdrd/training/parts.py
+        - fdrd/training/replay.py
         - fdrd/training/start.py
         - fdrd/training/task.py
         - fdrd/training/tuning.py
@@ -879,10 +915,10 @@ stages:
         - fdrd/training/device.py
         - fdrd/training/driver.py
         - fdrd/training/loop.py
+        - fdrd/training/replay.py
         - fdrd/training/workers.py
       outs:
         - data/views: {persist: true}
-      metrics:
         - metrics/generator.json: {cache: false}
 
   dvg_final:
@@ -909,6 +945,7 @@ stages:
         - fdrd/core/onnx_session.py
         - fdrd/core/packed.py
         - fdrd/core/params.py
+        - fdrd/evaluation/matching.py
         - fdrd/evaluation/vectors.py
         - fdrd/losses
         - fdrd/methods/dvg/autoencoder.py
@@ -934,7 +971,11 @@ stages:
         - fdrd/training/data.py
         - fdrd/training/device.py
         - fdrd/training/driver.py
+        - fdrd/training/embedding.py
+        - fdrd/training/learning_curve.py
         - fdrd/training/loop.py
+        - fdrd/training/parts.py
+        - fdrd/training/replay.py
         - fdrd/training/start.py
         - fdrd/training/task.py
         - fdrd/training/tuning.py
@@ -967,6 +1008,8 @@ stages:
         - fdrd/core/manifest.py
         - fdrd/core/onnx_session.py
         - fdrd/core/params.py
+        - fdrd/evaluation/matching.py
+        - fdrd/evaluation/vectors.py
         - fdrd/losses
         - fdrd/model/network.py
         - fdrd/model/network_files.py
@@ -979,17 +1022,7 @@ stages:
         - fdrd/networks/state.py
         - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
-        - fdrd/training/augment.py
-        - fdrd/training/batches.py
-        - fdrd/training/data.py
-        - fdrd/training/device.py
-        - fdrd/training/driver.py
-        - fdrd/training/loop.py
-        - fdrd/training/rival.py
-        - fdrd/training/start.py
-        - fdrd/training/task.py
-        - fdrd/training/tuning.py
-        - fdrd/training/workers.py
+        - fdrd/training
       outs:
         - models/rival
 
@@ -1085,6 +1118,8 @@ stages:
         - fdrd/core/manifest.py
         - fdrd/core/onnx_session.py
         - fdrd/core/params.py
+        - fdrd/evaluation/matching.py
+        - fdrd/evaluation/vectors.py
         - fdrd/losses
         - fdrd/model/network.py
         - fdrd/model/network_files.py
@@ -1097,17 +1132,7 @@ stages:
         - fdrd/networks/state.py
         - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
-        - fdrd/training/augment.py
-        - fdrd/training/batches.py
-        - fdrd/training/data.py
-        - fdrd/training/device.py
-        - fdrd/training/driver.py
-        - fdrd/training/loop.py
-        - fdrd/training/rival.py
-        - fdrd/training/start.py
-        - fdrd/training/task.py
-        - fdrd/training/tuning.py
-        - fdrd/training/workers.py
+        - fdrd/training
       outs:
         - models/final_weights
 
@@ -1143,8 +1168,9 @@ stages:
       - data/scores.json
       - data/scored/matches.json
       - metrics/cmc.csv: {cache: false}
-    metrics:
       - metrics/summary.json: {cache: false}
+    metrics:  # only these few, so that `dvc metrics diff` and `dvc exp show` fit on a screen
+      - metrics/headline.json: {cache: false}
 
   compare:
     foreach: ${compare.methods}
@@ -1203,7 +1229,6 @@ stages:
         - stages/rival_train.py
       outs:
         - data/scored/row-${item}.json
-      metrics:
         - metrics/rows/${item}.json: {cache: false}
 
   variant:
@@ -1264,6 +1289,8 @@ stages:
         - fdrd/methods/dvg/pairs.py
         - fdrd/methods/dvg/params.py
         - fdrd/methods/dvg/recogniser.py
+        - fdrd/methods/fdrd/at_last_map.py
+        - fdrd/methods/fdrd/by_style.py
         - fdrd/methods/fdrd/modules.py
         - fdrd/methods/fdrd/objective.py
         - fdrd/methods/fdrd/params.py
@@ -1290,7 +1317,6 @@ stages:
         - stages/untuned.py
       outs:
         - data/scored/row-${item}.json
-      metrics:
         - metrics/rows/${item}.json: {cache: false}
 
   external:
@@ -1326,7 +1352,6 @@ stages:
         - fdrd/protocols/folds.py
       outs:
         - data/scored/row-${item}.json
-      metrics:
         - metrics/rows/${item}.json: {cache: false}
 
   report:
@@ -1349,14 +1374,18 @@ stages:
       - fdrd/core/files.py
       - fdrd/core/manifest.py
       - fdrd/core/params.py
+      - fdrd/evaluation/matching.py
       - fdrd/evaluation/metrics.py
+      - fdrd/evaluation/rounds.py
       - fdrd/evaluation/statistics.py
       - fdrd/evaluation/vectors.py
+      - fdrd/protocols/folds.py
       - fdrd/reporting/charts.py
       - fdrd/reporting/comparing.py
       - fdrd/reporting/formats.py
       - fdrd/reporting/published.py
       - fdrd/reporting/report.py
+      - fdrd/reporting/training.py
       - fdrd/reporting/tsne.py
     outs:
       - data/report: {persist: true}
@@ -1433,7 +1462,6 @@ stages:
       - fdrd/training/workers.py
     outs:
       - models/final: {persist: true}
-    metrics:
       - metrics/final.json: {cache: false}
 
   ready:

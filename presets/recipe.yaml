@@ -40,6 +40,7 @@ experts:
 trunk: {cached: 11}
 model:
   structure: drd
+  split: 7
   cvae: true
   two_stage: true
   frozen: 7
@@ -54,6 +55,7 @@ loss:
   margin: 0.2
   within_modality: true
   centre_reduction: mean
+  element_means: false
   weights:
     identity: 1
     centre: 1
@@ -68,7 +70,7 @@ loss:
     adversary: 0
     triplet: 1
 augment: {warp: 0.04, colour: 0.2}
-train: {batch: 32, seed: 0, schedule: cosine, relative_steps: true}
+train: {batch: 32, seed: 0, schedule: cosine, relative_steps: true, backbone_rate: 1, score_every: 0}
 stage1: {epochs: 1, lr: 0.012, lambda: 1}
 stage2: {epochs: 1, lr: 0.006, lambda: 1}
 post:

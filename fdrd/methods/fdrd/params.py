@@ -10,6 +10,7 @@ from fdrd.model.network import NetworkParams
 
 class ModelParams(NetworkParams):
     structure: Literal["none", "dr", "drd"]
+    split: int = Field(default=0, ge=0)
     cvae: bool
     two_stage: bool = True
     hidden: int = Field(ge=8, le=4096)
@@ -39,6 +40,7 @@ class LossParams(Params):
     margin: float = Field(ge=0, lt=1)
     within_modality: bool
     centre_reduction: Literal["mean", "sum"]
+    element_means: bool = False
     weights: LossWeights
 
 
