@@ -221,22 +221,22 @@ def model(
     raise typer.Exit(1 if model and state.next_model else 0)
 
 
-def _open(gallery: Path, demo: bool = False) -> "Collection":
+def _open(gallery: Path, demo: bool = False) -> Collection:
     from fdrd.collection.collection import Collection
 
     return Collection(gallery, demo=demo)
 
 
-def _tell(as_json: bool, what: str, action: "Action") -> None:
+def _tell(as_json: bool, what: str, action: Action) -> None:
     faces = " ".join(map(str, action.faces))
     finish(as_json, asdict(action), [f"action {action.id}, {what}: {faces} {action.name or ''}".strip()])
 
 
-def _show_person(as_json: bool, person: "Person") -> None:
+def _show_person(as_json: bool, person: Person) -> None:
     finish(as_json, asdict(person), [_person_line(person)])
 
 
-def _face_line(face: "Face") -> str:
+def _face_line(face: Face) -> str:
     said = face.name or face.verdict
     if face.suggested_name:
         said += f", perhaps {face.suggested_name} ({face.probability:.0%})"
@@ -244,11 +244,11 @@ def _face_line(face: "Face") -> str:
     return f"{face.id:7} {place}: {said}"
 
 
-def _candidate_line(candidate: "Candidate") -> str:
+def _candidate_line(candidate: Candidate) -> str:
     return f"  {candidate.probability:4.0%} {candidate.name}"
 
 
-def _person_line(person: "Person") -> str:
+def _person_line(person: Person) -> str:
     portraits = (
         f"{person.portraits} portrait{'s' * (person.portraits != 1)}{' (too few)' * person.needs_portraits}"
     )

@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -15,26 +15,25 @@ from fdrd.core.progress import say
 if TYPE_CHECKING:
     from fdrd.inference.results import Report
 
-Result = TypeVar("Result")
 SAVE_EVERY = 5  # seconds, at the least
 
 
-class Keeper(Generic[Result]):
+class Keeper[Result]:
     """A batch's `watch`. It saves now and then, since a killed process has no last word."""
 
-    def __init__(self, path: Path | None, write: "Callable[[Path, Report[Result]], None]") -> None:
+    def __init__(self, path: Path | None, write: Callable[[Path, Report[Result]], None]) -> None:
         self._path, self._write = path, write
         self._report: Report[Result] | None = None
         self._due = time.monotonic() + SAVE_EVERY
 
-    def __call__(self, report: "Report[Result]") -> None:
+    def __call__(self, report: Report[Result]) -> None:
         self._report, began = report, time.monotonic()
         if self._path and report.results and began > self._due and not is_stream(self._path):
             self._write(self._path, report)
             ended = time.monotonic()
             self._due = ended + max(SAVE_EVERY, 20 * (ended - began))
 
-    def run(self, batch: "Callable[[], Report[Result]]") -> "Report[Result]":
+    def run(self, batch: Callable[[], Report[Result]]) -> Report[Result]:
         """The report, written out. It has pictures pending if the batch was interrupted."""
         try:
             report = batch()
@@ -47,7 +46,7 @@ class Keeper(Generic[Result]):
         return report
 
 
-def end(report: "Report[Result]") -> None:
+def end[Result](report: Report[Result]) -> None:
     if report.pending:
         say(f"interrupted: {len(report.pending)} pictures were not reached, from {report.pending[0]} on")
         sys.stdout.flush()

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
 
 class LeftOut(Protocol):
-    failures: "list[Failure]"
-    passed_over: "list[Failure]"
+    failures: list[Failure]
+    passed_over: list[Failure]
 
 
 def left_out_json(left_out: LeftOut) -> dict[str, Any]:

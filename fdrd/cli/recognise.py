@@ -182,7 +182,7 @@ def embed(
     from fdrd.core.outputs import claim
     from fdrd.inference.output import ARRAYS, write_arrays
 
-    def write(path: Path, report: "Report[Embedding]") -> None:
+    def write(path: Path, report: Report[Embedding]) -> None:
         if report.results:
             write_arrays(path, report.results)
 
@@ -236,24 +236,26 @@ def people(gallery: GalleryFile, as_json: Json = False) -> None:
 
 @app.command()
 def remove(names: list[str], gallery: GalleryFile, as_json: Json = False) -> None:
-    """Erase people from a gallery."""
+    """Erase people from a gallery, for good."""
+    from fdrd.core.progress import say
     from fdrd.inference.gallery import Gallery
 
-    Gallery(gallery).remove(*names)
+    if still_named := Gallery(gallery).remove(*names):
+        say(f"warning: the name is still in the paths of {still_named} scans. Rename those, and index again.")
     finish(as_json, {"removed": names}, [f"removed {name}" for name in names])
 
 
-def _open(model: str | None, demo: bool) -> "Recognizer":
+def _open(model: str | None, demo: bool) -> Recognizer:
     from fdrd.inference.recognizer import Recognizer
 
     return Recognizer(model, demo=demo)
 
 
-def _box(text: str | None) -> "Box | None":
+def _box(text: str | None) -> Box | None:
     return None if text is None else box_of(text)
 
 
-def box_of(text: str) -> "Box":
+def box_of(text: str) -> Box:
     try:
         left, top, right, bottom = map(float, text.split(","))
     except ValueError:

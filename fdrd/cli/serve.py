@@ -83,7 +83,7 @@ def index(
 
 def _open(
     scans: list[Path], portraits: list[Path] | None, gallery: Path | None, model: str | None, demo: bool
-) -> "Collection":
+) -> Collection:
     from fdrd.collection.collection import Collection
     from fdrd.collection.folders import GALLERY_FILE
 

@@ -40,7 +40,7 @@ class Background:
         self._process: subprocess.Popen[str] | None = None
         self._thread = threading.Thread(target=self._run, daemon=True)
 
-    def __enter__(self) -> "Background":
+    def __enter__(self) -> Background:
         self.update()
         self._thread.start()
         return self
@@ -107,7 +107,7 @@ class Background:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-            start_new_session=True,  # Ctrl-C is the parent's to handle
+            process_group=0,  # Ctrl-C is the parent's. In a new session, Linux would ignore its priority
         )
         print(json.dumps(orders | wishes, default=os.fspath), file=process.stdin, flush=True)
         return process

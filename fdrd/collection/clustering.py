@@ -28,7 +28,7 @@ class Linkage:
     @classmethod
     def of(
         cls, features: Floats, strangers: Threshold, fars: tuple[float, float] = (PAIR_FAR, CROWD_FAR)
-    ) -> "Linkage":
+    ) -> Linkage:
         """Raised where all faces look alike, as one artist's do. A few faces may well be one person's."""
         sample = features[:: len(features) // SAMPLE + 1]
         cosines = (sample @ sample.T)[np.triu_indices(len(sample), 1)]

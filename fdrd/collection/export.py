@@ -50,6 +50,7 @@ def _is_csv(file: Path) -> bool:
 
 
 CSV, JSON = Kind("an earlier table of faces", _is_csv), Kind("an earlier list of faces", _is_json)
+SIDECARS = Kind("a folder", Path.is_dir, streams=False)
 
 
 @dataclass
@@ -98,6 +99,8 @@ class Export:
 
         Another program's sidecar is left alone. Our own is replaced, or removed if it has no name left.
         """
+        if folder is not None:
+            claim([(Path(folder), SIDECARS)])
         done, named = Exported(), self._confirmed()
         with self._store.reading() as db:
             files = db.execute(
@@ -126,16 +129,18 @@ class Export:
         claim([(Path(folder), NEW_FOLDER)])
         write_bytes(Path(folder, EXPORT_MARK), b"")
         done, modalities, homes = Exported(), self._store.model().card.modalities, self._folder_names()
-        for content, faces in self._confirmed().items():
+        for content, confirmed in self._confirmed().items():
+            faces = [face for face in confirmed if not face.flaw]
+            done.passed_over += [_left_out(x, f"the face is {x.flaw}") for x in confirmed if x.flaw]
             try:
-                for face, picture in self._heads(content, [face for face in faces if not face.flaw]):
+                for face, picture in self._heads(content, faces):
                     is_photo = face.modality == modalities[-1] if len(modalities) > 1 else face.is_portrait
                     kind = "photo" if is_photo else "caricature"
                     (home := Path(folder, kind, homes[face.person])).mkdir(parents=True, exist_ok=True)
                     (home / f"{face.id}.jpg").write_bytes(picture)
                     done.written += 1
             except UserError as problem:
-                done.failures += [Failure(face.file or f"face {face.id}", str(problem)) for face in faces]
+                done.failures += [_left_out(face, str(problem)) for face in faces]
         return done
 
     def _confirmed(self) -> dict[int | None, list[Face]]:
@@ -187,6 +192,10 @@ class Export:
                     found[person] += f" ({person})"
                 taken.add(name_key(found[person]))
         return found
+
+
+def _left_out(face: Face, reason: str) -> Failure:
+    return Failure(face.file or f"face {face.id}", reason)
 
 
 def _row(face: Face) -> list[object]:

@@ -24,7 +24,7 @@ class Entry:
     name: str | None = None  # of the person, if it is a portrait
 
     @classmethod
-    def of(cls, path: Path, name: str | None = None) -> "Entry":
+    def of(cls, path: Path, name: str | None = None) -> Entry:
         about = path.stat()
         return cls(path, f"{about.st_size} {about.st_mtime_ns} {about.st_ctime_ns}", name)
 

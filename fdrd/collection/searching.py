@@ -54,6 +54,5 @@ def _lookalikes(db: Database, face: Embedding, near: list[int], card: Card) -> l
     least = {other: pair.picture.at(FAR) for other, pair in card.thresholds[face.modality].items()}
     scores = {row[0]: min(x, 1) for row, x in zip(rows, cosines, strict=True) if x > least[row[1]]}
     faces = faces_of(db, sorted(scores, key=lambda x: -scores[x]))
-    return [Lookalike(x, scores[x.id]) for x in faces if x.verdict not in ("not-a-face", "removed")][
-        :LOOKALIKES
-    ]
+    shown = [face for face in faces if face.verdict not in ("not-a-face", "removed")]
+    return [Lookalike(face, scores[face.id]) for face in shown[:LOOKALIKES]]

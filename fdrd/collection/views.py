@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
 from fdrd.core.errors import UserError
 
-Item = TypeVar("Item")
 State = Literal["open", "unknown", "confirmed", "not-a-face", "removed"]
 Who = int | str  # a person's id, or name
 Edges = tuple[int, int, int, int]  # left, top, right and bottom, in the page's pixels
@@ -17,7 +16,7 @@ class NotFound(UserError):
 
 
 @dataclass(frozen=True)
-class Part(Generic[Item]):
+class Part[Item]:
     """Of a longer list."""
 
     items: list[Item]

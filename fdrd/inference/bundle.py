@@ -94,7 +94,7 @@ def read_card(folder: Path) -> Card:
             )
         checksum = content.pop("checksum")
         card = Card.model_validate(content)
-    except (json.JSONDecodeError, UnicodeDecodeError, ValidationError, KeyError, TypeError):
+    except json.JSONDecodeError, UnicodeDecodeError, ValidationError, KeyError, TypeError:
         raise _damaged(folder, f"{CARD_FILE} cannot be read") from None
     if checksum != digest(content):
         raise _damaged(folder, f"{CARD_FILE} has been changed")

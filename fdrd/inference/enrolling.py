@@ -27,7 +27,7 @@ def enrol(
     for given, origin in _uncontested(batch.inputs, tally.failures).items():
         if origin.digest in placed and name_key(owners[origin.digest]) == name_key(given.identity):
             repeats.append(origin)
-        else:  # a face of format 1 is read again, to learn its place
+        else:  # a face is read again if the gallery lacks its place, or its features under this model
             new[given] = origin
     if repeats:
         tally.skipped += len(repeats)

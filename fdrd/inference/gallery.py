@@ -36,25 +36,28 @@ class Gallery:
             pictures = "SELECT count(*) FROM picture WHERE picture.person = person.id"
             return dict(db.execute(f"SELECT name, ({pictures}) FROM person ORDER BY key"))
 
-    def remove(self, *names: str) -> None:
-        """Erase people and their pictures: all of them or, if one is not there, none."""
+    def remove(self, *names: str) -> int:
+        """Erase people and their pictures: all of them or, if one is not there, none.
+
+        Returns how many scans still have one of the names in their paths.
+        """
         with transaction(self.path, write=True) as db:
             people = dict(zip(names, map(Names(db).find, names), strict=True))
             for name, person in people.items():
                 if person is None:
                     raise UserError(f"{self.path} has nobody called {name!r}. Nobody was removed.")
-            erase(db, list(filter(None, people.values())))
+            return erase(db, list(filter(None, people.values())))
 
     def owners(self, model: str) -> tuple[dict[str, str], set[str]]:
-        """The name under which each picture's digest is enrolled, and the digests whose place is known."""
+        """The name under which each picture's digest is enrolled, and the digests that need no reading."""
         if is_unmade(self.path):
             return {}, set()
         with transaction(self.path, model) as db:
             rows = db.execute(
-                "SELECT digest, name, content FROM picture JOIN person ON person = person.id"
-                " WHERE digest NOT NULL"
+                "SELECT digest, name, content NOT NULL AND features NOT NULL"
+                " FROM picture JOIN person ON person = person.id WHERE digest NOT NULL"
             ).fetchall()
-        return {row[0]: row[1] for row in rows}, {digest for digest, _, content in rows if content}
+        return {row[0]: row[1] for row in rows}, {digest for digest, _, is_whole in rows if is_whole}
 
     def add(
         self, model: str, centres: int, faces: list[tuple[str, Origin, Embedding]], tally: Enrolment
@@ -102,19 +105,24 @@ class Gallery:
 def enrol_face(
     db: Database, names: Names, model: str, name: str, origin: Origin, found: Embedding, tally: Enrolment
 ) -> int | None:
-    """Returns the person, if the face is new to them. A face that a scan has already shown is named."""
+    """Returns the person whose features have changed. A face that a scan has already shown is named."""
     content = _content_of(db, origin)
     face = value(db, "SELECT id FROM face WHERE digest = ?", origin.digest)
     if face and value(db, "SELECT content FROM face WHERE id = ?", face) is None:
         records.place_face(db, face, content, found)
     face = face or records.face_at(db, content, found.page, found.box)
+    # After a change of model that did not wait for this original, the face has only the earlier features.
+    is_outdated = face and not value(db, "SELECT 1 FROM features WHERE face = ? AND model = ?", face, model)
+    if is_outdated:
+        records.place_face(db, face, content, found)
+        records.set_features(db, face, model, found)
     person = names.find_or_former(name)
     owner = db.execute(
         "SELECT person, name FROM picture JOIN person ON person = person.id WHERE picture.id = ?", [face]
     ).fetchone()
     if owner:
         count_repeat(tally, found.place, owner[1] if owner[0] == person else name, owner[1])
-        return None
+        return owner[0] if is_outdated else None
     if face is None:
         face = records.add_face(db, model, content, replace(found, flaw=None))  # it was asked for, if flawed
         db.execute("UPDATE face SET is_portrait = 1, digest = ? WHERE id = ?", [origin.digest, face])

@@ -63,7 +63,7 @@ class Evidence:
         widths: list[int],
         top: int = 1,
         order: Callable[[Floats], Floats] | None = None,
-    ) -> "Evidence":
+    ) -> Evidence:
         """`order` takes the ranker's scores, (face, person), and gives what to rank by in their place."""
         every, templates = ranker.scores(faces), ranker.templates
         people = highest(order(every) if order else every, max(top, CANDIDATES))

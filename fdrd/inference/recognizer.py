@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -30,8 +29,7 @@ from fdrd.inference.results import Embedding, Enrolment, Failure, Identification
 from fdrd.inference.search import Searcher
 
 GATHER = 0.5  # seconds
-Value = TypeVar("Value")
-Pair = tuple[Value | None, Value | None]
+type Pair[Value] = tuple[Value | None, Value | None]
 
 
 class Recognizer:
@@ -62,7 +60,7 @@ class Recognizer:
             self._named.engine()
 
     @classmethod
-    def of(cls, model: Loaded) -> "Recognizer":
+    def of(cls, model: Loaded) -> Recognizer:
         recognizer = cls()
         recognizer._named = model
         return recognizer
@@ -200,7 +198,7 @@ class Recognizer:
         write_bytes(Path(onnx), (self.folder / GRAPH_FILE).read_bytes())
 
 
-def _report(
+def _report[Value](
     engine: Engine,
     batch: Batch,
     faces: Faces,
@@ -223,7 +221,7 @@ def _report(
     return report
 
 
-def gathered(outcomes: Iterable[Value], most: float = math.inf) -> Iterator[list[Value]]:
+def gathered[Value](outcomes: Iterable[Value], most: float = math.inf) -> Iterator[list[Value]]:
     """A moment's worth at a time, since a large gallery is searched far faster for many faces at once."""
     done, due = [], time.monotonic() + GATHER
     for outcome in outcomes:

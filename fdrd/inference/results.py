@@ -2,7 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, field
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
 from fdrd.alignment.faces import Box
 from fdrd.core.names import UNKNOWN
@@ -10,7 +10,6 @@ from fdrd.decoding.pages import BadPicture
 from fdrd.evaluation.vectors import Floats
 from fdrd.inference.quality import Flaw
 
-Result = TypeVar("Result")
 LIKELY = 0.5  # the probability from which a face that is not named is likely its first match
 
 
@@ -29,7 +28,7 @@ def place_of(source: str, page: int | None) -> str:
 
 
 @dataclass
-class Report(Generic[Result]):
+class Report[Result]:
     """One bad picture does not stop a batch. It is named here."""
 
     results: list[Result] = field(default_factory=list)

@@ -133,13 +133,16 @@ def test_enroll_and_a_collection_share_their_faces(collection, root):
     assert (collection.people.get("Di").confirmed, face_in(collection, "700-1").suggested_name) == (2, "Di")
 
 
-def test_indexing_resumes_after_a_kill(root):
+def test_indexing_resumes_after_a_kill(root, tmp_path):
     pages = [Image.fromarray(page_of((number, 0))).resize((640, 640)) for number in range(150)]
     (root / "volume.tif").write_bytes(paged("TIFF", *map(np.asarray, pages), compression="jpeg"))
     with serving(root) as server:
         until(lambda: server.api("status")["counts"]["open"] > 20)
         server.process.kill()
     collection = Collection(root / "fdrd.gallery", root, demo=True)
-    before = collection.counts().open
-    assert 20 < before < 167
-    assert (collection.update().pages_read, collection.counts().open) == (167 - before, 167)
+    before = collection.files.pages().total
+    assert 17 < before < 167
+    assert collection.update().pages_read == 167 - before
+    (unbroken := Collection(tmp_path / "unbroken", root, model=MODEL, demo=True)).update()
+    found, expected = ([(x.file, x.page, x.box) for x in own.faces.all()] for own in (collection, unbroken))
+    assert found == expected

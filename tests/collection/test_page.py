@@ -69,7 +69,7 @@ def test_from_an_empty_folder_to_an_export(browser, tmp_path):
     with serving(tmp_path / "new") as server, visiting(browser, server.address) as page:
         expect(page.locator("h1")).to_have_text("Name the people in your cartoons")
         expect(page.locator("footer")).to_contain_text("A match is a lead, not evidence")
-        page.set_input_files("[webkitdirectory]", tmp_path / "desk/portraits")
+        page.set_input_files("[data-drop=portraits] input", tmp_path / "desk/portraits")
         expect(page.locator("#toast")).to_have_text("Added 12 files.")
         for file in ("broken.jpg", "scans/501-0.png"):
             drop(page, "[data-drop=scans]", tmp_path / "desk" / file)
@@ -162,7 +162,7 @@ def test_a_person_is_renamed_linked_merged_and_erased_by_keyboard(page, collecti
     expect(page.locator("h1 a")).to_have_attribute("href", "https://www.wikidata.org/wiki/Q42")
     fill_in("Merge", "Cy")
     tab_to(page, "Remove the selected")
-    press(page, "Tab", "Space", "Enter")
+    press(page, "Tab", "Space", "Shift+Tab", "Enter")
     expect(page.locator("main h2").first).to_have_text("5 portraits")
     tab_to(page, "Erase")
     press(page, "Enter", "Shift+Tab", "Enter", *"Rob", "Enter")

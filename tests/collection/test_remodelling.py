@@ -90,7 +90,8 @@ def format_1(root, tmp_path):
         db.executescript(f"{schema._FORMAT_1}; PRAGMA user_version = 1")
         db.execute("ATTACH ? AS new", [str(tmp_path / "new")])
         db.execute(
-            "INSERT INTO person SELECT id, key, name, vectors, crc FROM new.person JOIN centres ON person = id"
+            "INSERT INTO person SELECT id, key, name, vectors, crc"
+            " FROM new.person JOIN centres ON person = id"
         )
         for person, file, face in zip((1, 2, 3, 4, 2), files, recognizer.embed(files).results, strict=True):
             key = enrolment_digest(sha256(file), 1, face.box if file == files[-1] else None)

@@ -116,7 +116,7 @@ def test_faulty_requests_get_a_message(server):
             "folder",
         ),
         ("POST", "verdicts", {"json": {"verdict": "confirm", "faces": [2**70]}}, 422, "less than"),
-        ("POST", "verdicts", {"json": {"verdict": "confirm", "faces": [13], "name": "\ud800"}}, 422, "name"),
+        ("POST", "verdicts", {"json": {"verdict": "confirm", "faces": [13], "name": " "}}, 400, "blank"),
         ("POST", "pages/13/faces", {"json": {"left": "nan", "top": 0, "right": 9, "bottom": 9}}, 400, "box"),
         ("POST", "people/1/erase", {"json": {"name": "Bob"}}, 400, "nobody was erased"),
         ("PUT", "model", {"json": {"model": str(MODEL)}}, 422, "fast"),

@@ -1,6 +1,6 @@
 // Files that are dropped, chosen or pasted. An element with data-drop says what they are for.
 
-import { $, counted, exclusively, request, say, show } from "./screen.js";
+import { $, $$, counted, exclusively, request, say, show } from "./screen.js";
 
 const LARGEST = Number(document.body.dataset.largestUpload) - 1000; // less the form around the file
 const CLUTTER = /(^|\/)(\.|__MACOSX\/|thumbs\.db$|desktop\.ini$)|\.xmp$/i;
@@ -82,11 +82,18 @@ document.addEventListener("drop", async (event) => {
   take(zone, (await Promise.all(found)).flat());
 });
 
-document.addEventListener("change", ({ target }) => {
-  if (target.type !== "file") return;
-  take(zoneAt(target), [...target.files].map(plain));
-  target.value = "";
-});
+// On the input itself, since its screen may have been replaced by the time that the files are chosen.
+function listenToChoosers() {
+  for (const input of $$("[type=file]")) {
+    input.onchange = () => {
+      take(zoneAt(input), [...input.files].map(plain));
+      input.value = "";
+    };
+  }
+}
+
+document.addEventListener("shown", listenToChoosers);
+listenToChoosers();
 
 document.addEventListener("paste", ({ clipboardData }) => {
   const zone = $("[data-drop=search]");
