@@ -13,11 +13,10 @@ from fdrd.evaluation.vectors import Floats
 
 SMALL, DRAWS = 300, 10  # cartoons of a small collection, and such collections
 FARS = list(product((1e-3, 1e-4, 1e-5), (0.02, 0.01, 0.005)))
-LEAST_PRECISION = 93  # on the dev half, so that other people are likely to reach 90
 Cartoons = tuple[Floats, Rows, Threshold]  # features, people, and what strangers score
 
 
-def figures(cartoons: Cartoons, fars: tuple[float, float]) -> list[dict[str, Any]]:
+def figures(cartoons: Cartoons, fars: tuple[float, float] = (PAIR_FAR, CROWD_FAR)) -> list[dict[str, Any]]:
     features, person, strangers = cartoons
     orders = [np.random.default_rng(seed).permutation(len(person)) for seed in range(DRAWS)]
     found = []
@@ -31,12 +30,6 @@ def figures(cartoons: Cartoons, fars: tuple[float, float]) -> list[dict[str, Any
     return found
 
 
-def check_choice(dev: list[Cartoons]) -> None:
-    """The rates in use must have the best recall of those that are precise enough with every model."""
-    recalls = {}
-    for fars in FARS:
-        rows = [row for cartoons in dev for row in figures(cartoons, fars)]
-        if all(row["precision"] >= LEAST_PRECISION for row in rows):
-            recalls[fars] = sum(row["recall"] for row in rows)
-    if (best := max(recalls, key=recalls.__getitem__)) != (PAIR_FAR, CROWD_FAR):
-        raise SystemExit(f"the dev half chooses the rates {best}: set them in fdrd/collection/clustering.py")
+def sweep(dev: Cartoons) -> list[dict[str, Any]]:
+    """What the rates in `fdrd/collection/clustering.py` are chosen from."""
+    return [{"fars": fars, **row} for fars in FARS for row in figures(dev, fars)]

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,13 +14,14 @@ from fdrd.alignment.aligner import Aligner
 from fdrd.bundling.ready import bundle_ready
 from fdrd.bundling.ready_adapter import ReadyAdapter
 from fdrd.bundling.ready_fit import Stored
-from fdrd.collection.clustering import CROWD_FAR, PAIR_FAR
 from fdrd.collection.collection import Collection
 from fdrd.collection.verdicts import Verdict
 from fdrd.core import layout
+from fdrd.core.manifest import Manifest, Rows
 from fdrd.core.params import read_params
-from fdrd.evaluation.thresholds import Threshold
-from fdrd.inference.ready import READY, label_of
+from fdrd.evaluation.vectors import Floats
+from fdrd.inference.bundle import read_card
+from fdrd.inference.ready import label_of
 from fdrd.inference.results import LIKELY
 from fdrd.web.screens import TILES
 
@@ -59,49 +60,65 @@ def in_the_grid(collection: Collection, truth: Truth) -> Step:
 WAYS: dict[str, Callable[[Collection, Truth], Step]] = {"one by one": one_by_one, "grid": in_the_grid}
 
 
-def measure(scratch: Path) -> dict[str, Any]:
+@dataclass(frozen=True)
+class Half:
+    """Half of the people, under the model whose adapter was fitted on the others."""
+
+    manifest: Manifest
+    rows: Rows
+    features: Floats  # of every picture
+    told: Rows  # every picture's modality, as the model tells it
+    bundle: Path
+
+    @classmethod
+    def of(cls, people: str, fitted_on: str, model: str, scratch: Path) -> Self:
+        stored = Stored(read_params()["experts"]["joined"], Aligner.load(layout.DETECTOR).likely)
+        adapter = layout.READY / f"{fitted_on}.safetensors"
+        if model not in label_of(adapter)["models"]:
+            raise SystemExit(f"{adapter} has no model {model}: put its experts in experts.joined")
+        (bundle := scratch / people).mkdir()
+        bundle_ready(bundle, model, adapter)
+        features, told = stored.adapted(ReadyAdapter.load(adapter), model)
+        return cls(stored.manifest, stored.rows(people), features, told, bundle)
+
+    def cartoons(self) -> grouping.Cartoons:
+        rows, drawings = self.rows[self.manifest.modality[self.rows] == 0], self.manifest.modalities[0]
+        strangers = read_card(self.bundle).thresholds[drawings][drawings].picture
+        return self.features[rows], self.manifest.person[rows], strangers
+
+    def collection(self, seed: int) -> tuple[Collection, Truth]:
+        """With every cartoon, and a few of each person's photos as portraits."""
+        manifest, rows = self.manifest, np.random.default_rng(seed).permutation(self.rows)
+        cartoons, photos = (rows[manifest.modality[rows] == modality] for modality in (0, 1))
+        owners = manifest.person[photos]
+        portraits = [row for person in np.unique(owners) for row in photos[owners == person][:PORTRAITS]]
+        faces = {row: [(manifest.modalities[self.told[row]], self.features[row])] for row in rows}
+
+        (gallery := self.bundle.with_suffix(".gallery")).unlink(missing_ok=True)
+        filler = Filler(collection := Collection(gallery, self.bundle, model=self.bundle))
+        filler.add("portraits", ((manifest.identities[row], faces[row]) for row in portraits))
+        ids = filler.add("scans", ((None, faces[row]) for row in cartoons))
+        collection.suggestions.refresh_all()
+        return collection, {face: manifest.identities[row] for face, row in zip(ids, cartoons, strict=True)}
+
+
+def measure(scratch: Path, model: str) -> dict[str, Any]:
     os.environ["FDRD_MODELS"] = str(scratch / "kept")
-    stored = Stored(read_params()["experts"]["joined"], Aligner.load(layout.DETECTOR).likely)
-    grouping.check_choice([_cartoons(stored, name, "dev", "other") for name in READY])
-    models = {}
-    for name in READY:
-        (bundle := scratch / name).mkdir()
-        bundle_ready(bundle, name, layout.READY / "dev.safetensors")
-        review = []
-        for way, step in WAYS.items():
-            runs = [_review(*_collection(stored, name, bundle, seed), step) for seed in range(DRAWS)]
-            review += [{"way": way, "keys": keys, **_shares([run[keys] for run in runs])} for keys in KEYS]
-        groups = grouping.figures(_cartoons(stored, name, "other", "dev"), (PAIR_FAR, CROWD_FAR))
-        models[name] = {"review": review, "groups": groups}
-    rows = stored.rows("other")
-    cartoons, people = (
-        int((stored.manifest.modality[rows] == 0).sum()),
-        len(set(stored.manifest.person[rows])),
-    )
-    return {"cartoons": cartoons, "people": people, "draws": DRAWS, "models": models}
+    dev, half = Half.of("dev", "other", model, scratch), Half.of("other", "dev", model, scratch)
+    _, person, _ = cartoons = half.cartoons()
+    return {
+        "cartoons": len(person),
+        "people": len(set(person)),
+        "draws": DRAWS,
+        "review": [row for way in WAYS for row in reviews(half, way)],
+        "groups": grouping.figures(cartoons),
+        "groups_on_dev": grouping.sweep(dev.cartoons()),
+    }
 
 
-def _cartoons(stored: Stored, name: str, half: str, fitted: str) -> grouping.Cartoons:
-    adapter, rows = layout.READY / f"{fitted}.safetensors", stored.rows(half)
-    rows, drawings = rows[stored.manifest.modality[rows] == 0], stored.manifest.modalities[0]
-    strangers = Threshold(**label_of(adapter)["models"][name]["thresholds"][drawings][drawings]["picture"])
-    return stored.adapted(ReadyAdapter.load(adapter), name)[0][rows], stored.manifest.person[rows], strangers
-
-
-def _collection(stored: Stored, name: str, bundle: Path, seed: int) -> tuple[Collection, Truth]:
-    features, told = stored.adapted(ReadyAdapter.load(layout.READY / "dev.safetensors"), name)
-    manifest, rows = stored.manifest, np.random.default_rng(seed).permutation(stored.rows("other"))
-    cartoons, photos = (rows[manifest.modality[rows] == modality] for modality in (0, 1))
-    portraits = [
-        row for x in set(manifest.person[photos]) for row in photos[manifest.person[photos] == x][:PORTRAITS]
-    ]
-    (gallery := bundle.with_suffix(".gallery")).unlink(missing_ok=True)
-    filler = Filler(collection := Collection(gallery, bundle, model=bundle))
-    faces = {row: [(manifest.modalities[told[row]], features[row])] for row in rows}
-    filler.add("portraits", ((manifest.identities[row], faces[row]) for row in portraits))
-    ids = filler.add("scans", ((None, faces[row]) for row in cartoons))
-    collection.suggestions.refresh_all()
-    return collection, {face: manifest.identities[row] for face, row in zip(ids, cartoons, strict=True)}
+def reviews(half: Half, way: str) -> list[dict[str, Any]]:
+    runs = [_review(*half.collection(seed), WAYS[way]) for seed in range(DRAWS)]
+    return [{"way": way, "keys": keys, **_shares([run[keys] for run in runs])} for keys in KEYS]
 
 
 def _review(

@@ -1,9 +1,8 @@
-"""A collection of 100,000 faces and 5,000 people under `best`, served by a real server.
+"""A collection of 100,000 faces and 5,000 people, served by a real server.
 
 Its features are made up, at the real width. The files that are indexed meanwhile are real.
 """
 
-import os
 import shutil
 import statistics
 import subprocess
@@ -33,12 +32,14 @@ from fdrd.inference.engine import jpeg
 FACES, PEOPLE, STRANGERS, PORTRAITS, ON_A_PAGE, CONFIRMED = 100_000, 5_000, 1_000, 3, 4, 10_000
 LATENT = 160  # directions that the features fill, so that strangers' cosines scatter as real ones do
 UNCHANGED, INDEXED, ROUNDS = 10_000, 2_000, 40
+SCREENS = "grid", "people", "people?few=true", "strangers", "files", "files?faceless=true", "export"
+TARGET = 200  # milliseconds
 
 
-def measure(scratch: Path, pictures: Path) -> dict[str, Any]:
+def measure(scratch: Path, model: str, pictures: Path) -> dict[str, Any]:
     (scans := scratch / "scans").mkdir()
     files = sorted(pictures.rglob("*.jpg"))[:INDEXED]
-    collection = Collection(gallery := scratch / "large.gallery", scans, model="best")
+    collection = Collection(gallery := scratch / "large.gallery", scans, model=model)
     _fill(collection, files)
     found: dict[str, Any] = {"faces": FACES, "people": PEOPLE, "gallery_mb": gallery.stat().st_size // 10**6}
     for step in ("suggestions.refresh_all", "strangers.regroup"):
@@ -87,10 +88,10 @@ def _fill(collection: Collection, files: list[Path]) -> None:
 
 
 def _second_pass(scratch: Path, gallery: Path) -> dict[str, Any]:
-    """The whole command. The files are small and blank, since a second pass opens none."""
+    """The whole command. The files are small, blank and much alike, since a second pass opens none."""
     for number in range(UNCHANGED):
         (box := scratch / "unchanged" / str(number // 100)).mkdir(parents=True, exist_ok=True)
-        Image.new("RGB", (40, 40), number).save(box / f"{number}.png")
+        Image.new("RGB", (40, 40), number % 100).save(box / f"{number}.png")
     command = "fdrd", "index", "unchanged", "--gallery", gallery
     watch(scratch, *command)
     with _neighbours() as others:
@@ -102,16 +103,7 @@ def _second_pass(scratch: Path, gallery: Path) -> dict[str, Any]:
 def _serving(collection: Collection, scans: Path, picture: Path) -> dict[str, Any]:
     collection.warm()
     sought = collection.recognizer().embed(picture, cropped=True).results
-    command = [
-        "fdrd",
-        "serve",
-        str(scans),
-        "--gallery",
-        str(collection.store.path),
-        "--port",
-        "0",
-        "--no-browser",
-    ]
+    command = ["fdrd", "serve", str(scans), f"--gallery={collection.store.path}", "--port=0", "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server, _peak(server.pid) as memory:
         try:
             assert server.stdout
@@ -171,26 +163,11 @@ class _Client:
         ):
             self.ask("verdict", "POST", "api/verdicts", json=one | verdict)
             self.ask("review", "GET", "")
-        self.ask(
-            "verdict on a grid",
-            "POST",
-            "api/verdicts",
-            json={"verdict": "confirm", "person": person, "faces": many},
-        )
+        grid = {"verdict": "confirm", "person": person, "faces": many}
+        self.ask("verdict on a grid", "POST", "api/verdicts", json=grid)
         self.ask("undo", "POST", "api/undo", json={})
-        for path in (
-            "grid",
-            "people",
-            "people?few=true",
-            f"people/{person}",
-            "strangers",
-            "files",
-            "files?faceless=true",
-            f"pages/{face['page_id']}",
-            "aside/not-a-face",
-            "export",
-        ):
-            self.ask(path if os.environ.get("EACH") and "/" not in path else "other screens", "GET", path)
+        for path in (*SCREENS, f"people/{person}", f"pages/{face['page_id']}"):
+            self.ask("other screens", "GET", path)
         self.ask("pictures", "GET", f"api/pages/{face['page_id']}/picture")
         self.ask("pictures", "GET", f"api/faces/{face['id']}/thumbnail")
         self.ask("search by name", "GET", f"search?q=son+{self._random.integers(500)}")
@@ -199,7 +176,12 @@ class _Client:
     def figures(self) -> dict[str, Any]:
         """In milliseconds."""
         return {
-            label: {"count": len(x), "median": round(statistics.median(x)), "slowest": round(max(x))}
+            label: {
+                "count": len(x),
+                "median": round(statistics.median(x)),
+                "slowest": round(max(x)),
+                "over_target": sum(own >= TARGET for own in x),
+            }
             for label, x in self.times.items()
             if label
         }

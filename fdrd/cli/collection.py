@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fdrd.cli.printing import finish, left_out_json, show
-from fdrd.cli.recognise import Cropped, Demo, Json, box_of
+from fdrd.cli.recognise import Cropped, Demo, Json
 from fdrd.core.errors import UserError
 
 if TYPE_CHECKING:
@@ -97,6 +97,13 @@ def pages(
 
 
 @app.command()
+def skipped(gallery: Gallery, as_json: Json = False) -> None:
+    """List the files that could not be used, each with the cause."""
+    found = _open(gallery).files.skipped(limit=LARGEST)
+    finish(as_json, asdict(found), [f"{x.file}: {x.cause}" for x in found.items])
+
+
+@app.command()
 def draw(
     page: Id,
     box: Annotated[str, typer.Argument(metavar="L,T,R,B")],
@@ -105,7 +112,9 @@ def draw(
     as_json: Json = False,
 ) -> None:
     """Add a face that the detector missed, on the page with that id."""
-    _tell(as_json, "drawn", _open(gallery, demo).faces.draw(page, box_of(box)))
+    from fdrd.inference.inputs import parsed_box
+
+    _tell(as_json, "drawn", _open(gallery, demo).faces.draw(page, parsed_box(box)))
 
 
 @app.command()

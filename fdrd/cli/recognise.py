@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fdrd.cli.printing import finish, left_out_json, show
-from fdrd.core.errors import UserError
 
 if TYPE_CHECKING:
     from fdrd.alignment.faces import Box
@@ -252,14 +251,6 @@ def _open(model: str | None, demo: bool) -> Recognizer:
 
 
 def _box(text: str | None) -> Box | None:
-    return None if text is None else box_of(text)
+    from fdrd.inference.inputs import parsed_box
 
-
-def box_of(text: str) -> Box:
-    try:
-        left, top, right, bottom = map(float, text.split(","))
-    except ValueError:
-        raise UserError(
-            f"a box is four numbers, left,top,right,bottom, such as 40,20,200,220, not {text!r}."
-        ) from None
-    return left, top, right, bottom
+    return None if text is None else parsed_box(text)

@@ -56,7 +56,12 @@ def _problem_with(problem: BadPicture, faces: Faces) -> str | None:
     """A scan may well show nobody."""
     if faces == "all" and isinstance(problem, NoFace):
         return None
-    return str(problem).partition(";")[0]  # without the remedy, which is the command line's
+    return without_remedy(problem)
+
+
+def without_remedy(problem: BadPicture) -> str:
+    """For the page, which has none of the options that a remedy names."""
+    return str(problem).partition(";")[0]
 
 
 def head(pixels: Pixels, box: Box, heads: float = HEAD) -> Pixels:

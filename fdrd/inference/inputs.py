@@ -119,6 +119,16 @@ def picture_digest(picture: Picture) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+def parsed_box(text: str) -> Box:
+    try:
+        left, top, right, bottom = map(float, text.split(","))
+    except ValueError:
+        raise UserError(
+            f"a box is four numbers, left,top,right,bottom, such as 40,20,200,220, not {text!r}."
+        ) from None
+    return left, top, right, bottom
+
+
 def check_one_picture(box: Box | None, count: int) -> None:
     if box is not None and count > 1:
         raise UserError(f"a box describes one picture, but {count} were given.")

@@ -5,7 +5,9 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Request, UploadFile
 from starlette.responses import HTMLResponse
 
+from fdrd.alignment.images import BadPicture
 from fdrd.collection.collection import Collection
+from fdrd.collection.reading import without_remedy
 from fdrd.inference.ready import READY, ready_id
 from fdrd.web.given import Offset, Own, PathId, QueryId
 from fdrd.web.templating import render
@@ -100,9 +102,11 @@ def search(request: Request, collection: Own, q: str = "", offset: Offset = 0) -
 def search_by_picture(
     request: Request, collection: Own, file: UploadFile, cropped: Annotated[bool, Form()] = False
 ) -> HTMLResponse:
-    return render(
-        request, "search", q="", found=None, sought=collection.search(file.file.read(), cropped=cropped)
-    )
+    try:
+        sought = collection.search(file.file.read(), cropped=cropped)
+    except BadPicture as problem:
+        raise BadPicture(f"{without_remedy(problem)}.") from None
+    return render(request, "search", q="", found=None, sought=sought)
 
 
 @router.get("/files")

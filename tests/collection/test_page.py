@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.archive import face_in, fill, page_of, save, serving
+from tests.archive import face_in, fill, page_of, save, serving, until
 from tests.browser import launched, visiting
 
 MARKUP = "<img src=x onerror=alert(1)>\"'&"
@@ -84,6 +84,24 @@ def test_from_an_empty_folder_to_an_export(browser, tmp_path):
         assert re.search(r"501-0\.png,1,.*,confirmed,Bob", download.value.path().read_text())
         page.get_by_role("button", name="Write beside the originals").click()
         expect(page.locator("#toast")).to_have_text("Wrote 13 sidecars.")
+
+
+def test_files_are_added_though_the_screen_was_replaced_while_they_were_chosen(page, root):
+    go(page, "i")
+    with page.expect_file_chooser() as chooser:
+        page.get_by_text("Choose files").click()
+    page.get_by_role("button", name="Look for new files").click()
+    until(lambda: not chooser.value.element.evaluate("input => input.isConnected"))
+    chooser.value.element.evaluate(
+        """input => {
+            const transfer = new DataTransfer();
+            transfer.items.add(new File(["late"], "late.png"));
+            input.files = transfer.files;
+            input.dispatchEvent(new Event("change", {bubbles: true}));
+        }"""
+    )
+    expect(page.locator("#toast")).to_have_text("Added 1 file.")
+    assert (root / "uploads/late.png").read_text() == "late"
 
 
 def test_one_key_gives_each_verdict_and_one_undoes_it(page, collection):

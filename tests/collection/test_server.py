@@ -14,6 +14,7 @@ import pytest
 from fdrd import Collection
 from fdrd.datasets.demo import draw, draw_people
 from tests.archive import MODEL, face_in, page_of, save, serving, until
+from tests.pictures import paged
 from tests.project import Project
 from tools.closure import ROOT
 
@@ -103,6 +104,18 @@ def test_the_api_answers_as_the_commands_do(server, collection, root):
     for name, suffix in (("sidecars", ".xmp"), ("dataset", ".jpg")):
         archive = zipfile.ZipFile(io.BytesIO(server.ask("GET", f"api/export/{name}.zip").content))
         assert sum(file.endswith(suffix) for file in archive.namelist()) == 12
+
+
+def test_an_upload_is_read_on_every_page_or_in_a_given_box(server):
+    blank = page_of((500, 9)) * 0 + 240
+    volume = paged("TIFF", page_of((500, 9)), blank, page_of((501, 9), (502, 9)))
+    whole = server.api("identify", "POST", files={"file": volume})
+    assert [[x["page"] for x in whole[key]] for key in ("faces", "failures")] == [[1, 3, 3], [2]]
+    one = server.api("embed", "POST", files={"file": volume}, data={"page": 3, "box": "128,0,256,128"})
+    assert [(x["page"], x["box"]) for x in one["faces"]] == [(3, [128, 0, 256, 128])]
+    both = {"a": volume, "b": volume}
+    assert "say which one" in server.ask("POST", "api/verify", files=both).json()["detail"]
+    assert server.api("verify", "POST", files=both, data={"page_a": 1, "page_b": 1})["same"]
 
 
 def test_faulty_requests_get_a_message(server):
