@@ -198,7 +198,7 @@ def test_the_manuals_examples_run(collection, root, language):
         )
         return
     for words in (shlex.split(line, comments=True) for line in example.splitlines()[1:]):
-        needs_no_model = words[2] in ("pages", "rename", "link")
+        needs_no_model = words[2] in ("pages", "skipped", "rename", "link")
         words = [str(MODEL) if word == "fast" else word for word in words] + ["--demo"] * (not needs_no_model)
         here.run(*words, env={"FDRD_GALLERY": "cartoons/fdrd.gallery"})
     assert "Ada King,Q7259" in (root.parent / "faces.csv").read_text()

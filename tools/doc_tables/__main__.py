@@ -4,11 +4,10 @@ from pathlib import Path
 
 from fdrd.reporting.tables import outdated, rewrite
 from tools.closure import ROOT
-from tools.doc_tables import accuracy, comparisons, dvg, naming, speed
+from tools.doc_tables import accuracy, collection, comparisons, dvg, naming, speed
 
-TABLES = {
-    table.__name__: table for module in (accuracy, comparisons, dvg, naming, speed) for table in module.TABLES
-}
+MODULES = accuracy, collection, comparisons, dvg, naming, speed
+TABLES = {table.__name__: table for module in MODULES for table in module.TABLES}
 
 
 def outdated_pages() -> dict[Path, str]:
