@@ -3,6 +3,7 @@
 Its features are made up, at the real width. The files that are indexed meanwhile are real.
 """
 
+import os
 import shutil
 import statistics
 import subprocess
@@ -31,7 +32,7 @@ from fdrd.inference.engine import jpeg
 
 FACES, PEOPLE, STRANGERS, PORTRAITS, ON_A_PAGE, CONFIRMED = 100_000, 5_000, 1_000, 3, 4, 10_000
 LATENT = 160  # directions that the features fill, so that strangers' cosines scatter as real ones do
-UNCHANGED, INDEXED, ROUNDS = 10_000, 2_000, 40
+UNCHANGED, INDEXED, ROUNDS = 10_000, 2_000, 30
 SCREENS = "grid", "people", "people?few=true", "strangers", "files", "files?faceless=true", "export"
 TARGET = 200  # milliseconds
 
@@ -51,6 +52,7 @@ def measure(scratch: Path, model: str, pictures: Path) -> dict[str, Any]:
     found["second_pass"] = _second_pass(scratch, gallery)
     for number, file in enumerate(files):
         shutil.copyfile(file, scans / f"{number}.jpg")
+    os.sync()  # or a verdict would wait for the disk to take all that was just made
     return found | _serving(collection, scans, files[0])
 
 
@@ -115,7 +117,7 @@ def _serving(collection: Collection, scans: Path, picture: Path) -> dict[str, An
                 client.wait_for(task)
                 client.times.clear()
                 with _neighbours() as others:
-                    while client.task() == task and len(client.times["review"]) < ROUNDS:
+                    while client.task() == task and len(client.times["undo"]) < ROUNDS:
                         client.round(lambda: seek(collection.store, collection.suggestions, sought))
                 phases[phase] = {"requests": client.figures()} | others
                 for file in scans.iterdir():  # so that the pass ends

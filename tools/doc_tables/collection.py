@@ -39,7 +39,7 @@ def review(metrics: Path) -> str:
     return _by_model(metrics, "review", header, lambda found: list(map(cells, found["review"])))
 
 
-def groups(metrics: Path) -> str:
+def stranger_groups(metrics: Path) -> str:
     def rows(found: Figures) -> list[list[str]]:
         return [[f"{x['cartoons']:,}", f"{x['precision']:.1f}", f"{x['recall']:.1f}"] for x in found["groups"]]
 
@@ -80,4 +80,4 @@ def large_answers(metrics: Path) -> str:
     return _by_model(metrics, "scale", ["request", *(f"while {phase}" for phase in PHASES)], rows)
 
 
-TABLES = (review, groups, large_jobs, large_answers)
+TABLES = (review, stranger_groups, large_jobs, large_answers)
