@@ -42,5 +42,5 @@ def visiting(browser, address):
     page.on("dialog", trouble.append)
     page.goto("/")
     yield page
-    assert trouble == []
+    assert trouble == [], trouble
     page.close()

@@ -157,7 +157,7 @@ class _Client:
         (face,) = self.ask("", "GET", f"api/faces?limit=1&offset={self._random.integers(20_000)}")["items"]
         person, one = face["suggestion"], {"faces": [face["id"]]}
         many = [x["id"] for x in self.ask("", "GET", f"api/faces?person={person}&limit=48")["items"]]
-        for verdict in (
+        for verdict in (  # each changes someone's pictures, which is the slowest case
             {"verdict": "confirm", "person": person},
             {"verdict": "reject", "person": person},
             {"verdict": "confirm", "name": f"New {face['id']}"},

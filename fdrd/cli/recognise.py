@@ -240,7 +240,9 @@ def remove(names: list[str], gallery: GalleryFile, as_json: Json = False) -> Non
     from fdrd.inference.gallery import Gallery
 
     if still_named := Gallery(gallery).remove(*names):
-        say(f"warning: the name is still in the paths of {still_named} scans. Rename those, and index again.")
+        say(
+            f"warning: the name is still in the paths of scans ({still_named}). Rename them, and index again."
+        )
     finish(as_json, {"removed": names}, [f"removed {name}" for name in names])
 
 

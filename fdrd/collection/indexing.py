@@ -1,6 +1,7 @@
 """One pass over the folders. It saves as it goes, so the next one starts where a killed one stopped."""
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -61,12 +62,18 @@ def _read(
     watch(Progress("Preparing the model"))
     model, done = store.model(), 0
 
+    def tasks() -> Iterator[Task]:
+        for task in planning.tasks_of(store, portraits, scans):
+            if task.job:
+                model.engine()  # loading it stops every thread, and so must not meet one in a transaction
+            yield task
+
     def work(task: Task) -> tuple[Task, ReadPage | None]:
         faces: Faces = "all" if task.entry.name is None else "clear"
         return task, read_page(model.engine(), task.job, faces, task.drawn) if task.job else None
 
     watch(Progress("Reading files", done, tally.new_or_changed))
-    for batch in gathered(in_order(work, planning.tasks_of(store, portraits, scans)), SAVED_TOGETHER):
+    for batch in gathered(in_order(work, tasks()), SAVED_TOGETHER):
         done += sum(read is None for _, read in batch)
         tally.pages_read += sum(read is not None for _, read in batch)
         steady = [(task, read) for task, read in batch if _is_unchanged(task.entry)]

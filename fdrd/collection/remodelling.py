@@ -91,6 +91,7 @@ class Models:
     def _embed(
         self, model: Loaded, rows: list[tuple[int, int, int, str, int, int, int, int]], watch: Watch
     ) -> None:
+        engine = model.engine()
         pages: dict[_Page, dict[int, Edges]] = defaultdict(dict)
         for face, content, number, modality, left, top, right, bottom in rows:
             known = modality if modality in model.card.modalities else None
@@ -103,7 +104,7 @@ class Models:
 
         def work(todo: tuple[Job, dict[int, Edges]]) -> list[tuple[int, Embedding]]:
             job, boxes = todo
-            found = read_page(model.engine(), job, None, tuple(boxes.values())).boxed
+            found = read_page(engine, job, None, tuple(boxes.values())).boxed
             return [(face, found[box]) for face, box in boxes.items() if box in found]
 
         done = 0

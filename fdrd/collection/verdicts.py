@@ -39,9 +39,9 @@ class Verdicts:
             person, is_new = _person(db, verdict, who)
             action, owners = record(db, faces, person, is_new), _owners(db, faces)
             _apply(db, verdict, faces, person)
-            _recentre(db, owners, faces, model.card.centres)
+            people_changed = _recentre(db, owners, faces, model.card.centres)
             done = _action(db, action)
-        self._suggestions.follow(faces)
+        self._suggest_anew(faces, people_changed)
         return done
 
     def undo(self, action: int | None = None) -> Action:
@@ -58,11 +58,17 @@ class Verdicts:
             for face, verdict, person, was_rejected in db.execute(history, [done.id]).fetchall():
                 set_verdict(db, [face], verdict, person)
                 _set_rejected(db, [face], done.person, was_rejected)
-            _recentre(db, owners, done.faces, model.card.centres)
+            people_changed = _recentre(db, owners, done.faces, model.card.centres)
             if value(db, "DELETE FROM action WHERE id = ? RETURNING made_person", done.id):
                 _forget_if_unused(db, done.person)
-        self._suggestions.follow(done.faces)
+        self._suggest_anew(done.faces, people_changed)
         return done
+
+    def _suggest_anew(self, faces: list[int], people_changed: bool) -> None:
+        if people_changed:
+            self._suggestions.follow(faces)
+        else:
+            self._suggestions.refresh(faces)
 
 
 def record(db: Database, faces: list[int], person: int | None = None, is_new: bool = False) -> int:
@@ -131,8 +137,11 @@ def _owners(db: Database, faces: list[int]) -> set[tuple[int, int]]:
     return set(db.execute(query, [listed(faces)]))
 
 
-def _recentre(db: Database, owners_before: set[tuple[int, int]], faces: list[int], centres: int) -> None:
-    recentre(db, [person for _, person in owners_before ^ _owners(db, faces)], centres)
+def _recentre(db: Database, owners_before: set[tuple[int, int]], faces: list[int], centres: int) -> bool:
+    """Returns whether anyone has gained or lost a picture."""
+    if changed := owners_before ^ _owners(db, faces):
+        recentre(db, [person for _, person in changed], centres)
+    return bool(changed)
 
 
 def _action(db: Database, action: int | None) -> Action:

@@ -2,12 +2,16 @@ import csv
 import json
 import shutil
 import subprocess
+from pathlib import PurePosixPath, PureWindowsPath
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 from fdrd import UserError
+from fdrd.collection.folders import file_name
 from fdrd.datasets.folder import list_folder
 from tests.archive import face_in, page_of, save
 
@@ -91,9 +95,19 @@ def test_the_data_set_is_what_training_reads_and_is_not_indexed_as_scans(collect
     for name, stem in (("../A/B", "700-0"), ("..\\A\\B", "700-1"), ("Bob", "501-0")):
         collection.verdicts.give("confirm", [face_in(collection, stem).id], name)
     (root / "portraits/Cy/0.png").unlink()
+    speck = collection.faces.draw(face_in(collection, "502-0").page_id, (0, 0, 12, 12)).faces
+    collection.verdicts.give("confirm", speck, "Cy")
     done = collection.export.dataset(root / "set")
+    assert [x.reason for x in done.passed_over] == ["the face is too small"]
     assert (done.written, [x.source for x in done.failures]) == (14, [str(root / "portraits/Cy/0.png")])
     entries = list_folder(root / "set").entries
     assert sorted(x.identity for x in entries if x.modality == "caricature") == ["Bob", "_A_B", "_A_B (6)"]
     assert len(entries) == len(collection.recognizer().embed(root / "set").results) == 14
     assert collection.update().new_or_changed == 0
+
+
+@given(st.text(st.sampled_from("./\\: \0\n李a\udce9"), max_size=300))
+def test_any_name_makes_one_visible_file_name(name):
+    made = file_name(name)
+    assert PurePosixPath(made).parts == PureWindowsPath(made).parts == (made,)
+    assert (made.isprintable(), made.startswith("."), len(made.encode()) < 255) == (True, False, True)

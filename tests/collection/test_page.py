@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.archive import face_in, fill, page_of, save, serving, until
+from fdrd.inference.ready import ready_id
+from tests.archive import face_in, fill, page_of, save, serving, until, verdicts
 from tests.browser import launched, visiting
 
 MARKUP = "<img src=x onerror=alert(1)>\"'&"
@@ -106,10 +107,11 @@ def test_files_are_added_though_the_screen_was_replaced_while_they_were_chosen(p
 
 def test_one_key_gives_each_verdict_and_one_undoes_it(page, collection):
     faces = []
-    for keys in (["Enter"], ["2"], ["x"], ["u"], ["ArrowRight", "f"], ["n", *"Flux", "Enter"]):
-        press(page, *keys[: keys[0] == "ArrowRight"])
+    for keys in (["Enter"], ["2"], ["x"], ["u"], ["f"], ["n", *"Flux", "Enter"]):
+        if keys == ["f"]:
+            press(page, "ArrowRight")  # so that undoing must also find a face further down the queue
         faces.append(collection.faces.review(shown(page)))
-        press(page, *keys[keys[0] == "ArrowRight" :])
+        press(page, *keys)
     first, second, third = ([x.name for x in review.candidates] for review in faces[:3])
     after = [collection.faces.review(review.face.id) for review in faces]
     assert [(x.face.verdict, x.face.name, *x.rejected.values()) for x in after] == [
@@ -197,6 +199,32 @@ def test_search_by_name_and_by_picture(page, root):
     drop(page, "[data-drop=search]", root / "portraits/Bob/0.png")
     expect(page.locator(".heading .tag").first).to_contain_text("Bob?")
     expect(page.locator(".tile").first).to_contain_text("✓ Bob")
+    drop(page, "[data-drop=search]", save(root.parent / "blank.png", np.full((90, 90, 3), 240, np.uint8)))
+    expect(page.locator("#toast")).to_have_text("No face found.")
+
+
+def test_the_model_is_changed_and_every_verdict_stays(browser, collection, root, stand_ins):
+    collection.verdicts.give("confirm", [face_in(collection, "700-0").id], "Di")
+    before = verdicts(collection)
+    with (
+        serving(root, env={"FDRD_WEIGHTS": str(stand_ins)}) as server,
+        visiting(browser, server.address) as page,
+    ):
+        server.settle()
+        go(page, "e")
+        page.get_by_role("button", name="Change to fast").click()
+        expect(page.locator(".option", has_text="15 MB")).to_contain_text("In use", timeout=300_000)
+    assert (collection.models.state().model, verdicts(collection)) == (ready_id("fast"), before)
+
+
+def test_work_that_fails_in_the_background_is_shown_and_can_be_tried_again(page, root, tmp_path):
+    (root / "fdrd.gallery").rename(tmp_path / "away")
+    expect(page.locator("#failure")).to_contain_text("There is no gallery")
+    (tmp_path / "away").rename(root / "fdrd.gallery")
+    save(root / "new.png", page_of((500, 9)))
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator("#open")).to_have_text("18")
+    expect(page.locator("#failure")).to_be_hidden()
 
 
 def test_every_screen_keeps_names_as_text_and_fits_a_narrow_window(page, collection, root, server):

@@ -9,6 +9,7 @@ from fdrd.inference.database import transaction
 from fdrd.inference.gallery import Gallery
 from fdrd.inference.records import Names
 from tests.archive import face_in, page_of, save
+from tests.project import Project
 
 
 def names(collection, *arguments, **options):
@@ -78,7 +79,8 @@ def test_erasing_leaves_no_trace_of_a_name_even_after_the_next_pass(collection, 
 def test_erasing_tells_of_a_scan_that_has_the_name_in_its_path(collection, root):
     (root / "scans/500-0.png").rename(root / "scans/ada_lovelace_1843.png")
     collection.update()
-    assert collection.people.erase("Ada Lovelace") == 1
+    done = Project(root).run("fdrd", "remove", "Ada Lovelace", "--gallery", "fdrd.gallery")
+    assert "still in the paths of scans (1)" in done.stderr
 
 
 def test_no_copy_of_an_erased_name_is_left_between_the_rows_of_a_busy_gallery(collection):

@@ -23,6 +23,15 @@ def test_a_confirmation_changes_other_suggestions_at_once(collection, monkeypatc
     assert "Di Stranger" not in {face.suggested_name for face in collection.faces.all()}
 
 
+def test_a_verdict_that_names_nobody_leaves_no_work_for_the_background(collection, monkeypatch):
+    monkeypatch.setattr(suggestions, "MOST_FACES", 6)
+    face = face_in(collection, "500-0")
+    collection.verdicts.give("reject", [face.id], "Ada Lovelace")
+    assert face_in(collection, "500-0").suggestion not in (None, face.suggestion)
+    collection.verdicts.undo()
+    assert (face_in(collection, "500-0").suggestion, collection.is_behind()) == (face.suggestion, False)
+
+
 def test_a_rejected_name_is_never_offered_again(collection):
     face, other = face_in(collection, "500-0").id, face_in(collection, "500-1").id
 

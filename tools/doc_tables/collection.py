@@ -41,7 +41,9 @@ def review(metrics: Path) -> str:
 
 def stranger_groups(metrics: Path) -> str:
     def rows(found: Figures) -> list[list[str]]:
-        return [[f"{x['cartoons']:,}", f"{x['precision']:.1f}", f"{x['recall']:.1f}"] for x in found["groups"]]
+        return [
+            [f"{x['cartoons']:,}", f"{x['precision']:.1f}", f"{x['recall']:.1f}"] for x in found["groups"]
+        ]
 
     return _by_model(metrics, "review", ["cartoons", "pairwise precision", "pairwise recall"], rows)
 
