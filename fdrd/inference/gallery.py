@@ -85,9 +85,8 @@ class Gallery:
 
     def index(self, model: str, photos: str) -> Index:
         """Read once, and again only after a change. `photos` is what the model calls their modality."""
-        with transaction(self.path, model) as db:
-            if not (index := self._reader.read(db, photos)):
-                raise Nobody(f"{self.path} has nobody in it. Add people with `fdrd enroll`.")
+        if not (index := self._reader.read(lambda: transaction(self.path, model), photos)):
+            raise Nobody(f"{self.path} has nobody in it. Add people with `fdrd enroll`.")
         return index
 
     def likest_thumbnail(self, name: str, features: Floats) -> bytes | None:

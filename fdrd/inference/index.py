@@ -2,15 +2,21 @@
 
 import sqlite3
 import zlib
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from itertools import batched
 
 import numpy as np
 
 from fdrd.core.errors import UserError
 from fdrd.evaluation.matching import Centres
 from fdrd.evaluation.vectors import Floats, unit
-from fdrd.inference.database import Database, value
+from fdrd.inference.database import AMONG, Database, listed, value
 from fdrd.inference.ranking import Templates
+
+BLOCK = 100  # people who are read in one transaction
+Key = tuple[int, str]  # a person's id and revision
 
 
 class Nobody(UserError):
@@ -30,33 +36,38 @@ class IndexReader:
 
     def __init__(self) -> None:
         self._index: Index | None = None
-        self._places: dict[tuple[int, str], int] = {}  # by a person's id and revision
+        self._places: dict[Key, int] = {}
 
-    def read(self, db: Database, photos: str) -> Index | None:
-        """`photos` is what the model calls their modality."""
-        revision = value(db, "SELECT revision FROM about")
-        if self._index and self._index.revision == revision:
-            return self._index
-        rows = db.execute(
-            "SELECT id, name, (SELECT revision FROM centres WHERE person = id) FROM person ORDER BY id"
-        ).fetchall()
-        if not (rows := [row for row in rows if row[2] is not None]):
+    def read(self, reading: Callable[[], AbstractContextManager[Database]], photos: str) -> Index | None:
+        """`reading` opens a transaction. `photos` is what the model calls their modality."""
+        with reading() as db:
+            if self._index and self._index.revision == value(db, "SELECT revision FROM about"):
+                return self._index
+            stored = _keys(db)
+        # Most are read ahead, in short transactions, since a writer waits for each.
+        known = self._known()
+        for block in batched((key[0] for key in stored if key not in known), BLOCK, strict=False):
+            with reading() as db:
+                known |= {key: _read_person(db, key[0], photos) for key in _keys(db, block)}
+        with reading() as db:
+            revision, keys = value(db, "SELECT revision FROM about"), _keys(db)
+            name_of = dict(db.execute("SELECT id, name FROM person"))
+            people = [known.get(key) or _read_person(db, key[0], photos) for key in keys]
+        if not people:
             return None
-        ids, names, revisions = map(list, zip(*rows, strict=True))
-        keys, known = list(zip(ids, revisions, strict=True)), self._known()
-        people = [known.get(key) or _read_person(db, key[0], photos) for key in keys]
+        ids = [person for person, _ in keys]
         centres, templates, counts = zip(*people, strict=True)
         starts = np.cumsum([0, *map(len, centres[:-1])])
         self._index = Index(
             revision,
-            names,
+            [name_of[person] for person in ids],
             Centres(np.concatenate(centres), starts, np.array(ids)),
             Templates(np.array(templates), np.array(counts)),
         )
         self._places = {key: place for place, key in enumerate(keys)}
         return self._index
 
-    def _known(self) -> dict[tuple[int, str], tuple[Floats, Floats, list[int]]]:
+    def _known(self) -> dict[Key, tuple[Floats, Floats, list[int]]]:
         if not (index := self._index):
             return {}
         starts = [*index.centres.starts.tolist(), None]
@@ -84,6 +95,14 @@ def unpacked(vectors: list[bytes]) -> Floats:
         if (np.abs(np.einsum("pf,pf->p", features, features) - 1) < 1e-3).all():
             return features
     raise sqlite3.DatabaseError("the features of a picture have changed")
+
+
+def _keys(db: Database, people: Iterable[int] | None = None) -> list[Key]:
+    """Of those who have a picture that the model can judge."""
+    query = "SELECT person, coalesce(revision, '') FROM centres"
+    if people is None:
+        return db.execute(f"{query} ORDER BY person").fetchall()
+    return db.execute(f"{query} WHERE person {AMONG}", [listed(people)]).fetchall()
 
 
 def _read_person(db: Database, person: int, photos: str) -> tuple[Floats, Floats, list[int]]:

@@ -34,7 +34,7 @@ export function prepare(stop = -1) {
   const main = $("main");
   for (const list of $$("[data-roving]", main)) rove(list, $(STOP, list));
   $$("form", main).forEach(countSelected);
-  const start = $$("a[href], button, input", main)[stop] ?? $("[autofocus]:not(dialog *)", main);
+  const start = $$("a[href], button, input", main)[stop] ?? $("[data-focus]:not(dialog *)", main);
   (start ?? $(`[data-start] :is(${STOP})`, main) ?? main).focus({ preventScroll: true });
 }
 

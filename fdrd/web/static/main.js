@@ -3,13 +3,16 @@ import "./drawing.js";
 import "./forms.js";
 import "./uploads.js";
 import { prepare, selectAll } from "./keys.js";
-import { exclusively, show } from "./screen.js";
+import { $, exclusively, show } from "./screen.js";
 
 document.addEventListener("click", (event) => {
   const element = event.target.closest("button, a");
   const { closes, opens, swap, selectAll: selects } = element?.dataset ?? {};
   if (closes !== undefined) element.closest("dialog").close();
-  if (opens) document.getElementById(opens).showModal();
+  if (opens) {
+    $(`#${opens}`).showModal();
+    $(`#${opens} [data-focus]`)?.focus();
+  }
   if (selects !== undefined) selectAll(element.form);
   if (swap !== undefined && element.href) {
     event.preventDefault();
