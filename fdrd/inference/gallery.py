@@ -111,8 +111,8 @@ def enrol_face(
         records.place_face(db, face, content, found)
     face = face or records.face_at(db, content, found.page, found.box)
     # After a change of model that did not wait for this original, the face has only the earlier features.
-    is_outdated = face and not value(db, "SELECT 1 FROM features WHERE face = ? AND model = ?", face, model)
-    if is_outdated:
+    is_outdated = not value(db, "SELECT 1 FROM features WHERE face = ? AND model = ?", face, model)
+    if face and is_outdated:
         records.place_face(db, face, content, found)
         records.set_features(db, face, model, found)
     person = names.find_or_former(name)

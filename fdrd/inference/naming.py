@@ -72,7 +72,7 @@ class Evidence:
         ones, size = np.ones(len(faces)), len(templates.vectors)
 
         second, runners_up = _mean(scores[:, 1:2]), _mean(scores[:, 1 : 1 + RUNNERS_UP])
-        terms = [ones, ones * np.log(size), ones / size, drawn, scarcity]
+        terms: list[Doubles | Floats] = [ones, ones * np.log(size), ones / size, drawn, scarcity]
         terms += [scores[:, 0], scores[:, 0] * drawn, scores[:, 0] * scarcity, second, runners_up]
         for start, end in pairwise(np.cumsum([0, *widths[:-1]])):  # the last one's follows from the rest
             share = ranker.share(faces, people[:, : 1 + RUNNERS_UP], slice(start, end))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
 from fdrd.core.files import read_json
@@ -54,7 +55,7 @@ def large_jobs(metrics: Path) -> str:
 
     def others(found: Figures) -> str:
         cores = [found[key]["other_cores"] for key in ("suggestions", "strangers", "second_pass", *PHASES)]
-        return f"{min(cores)} to {max(cores)}"
+        return f"{mean(cores):.1f}"
 
     cells: dict[str, Callable[[Figures], str]] = {
         "suggesting a person for every face": job("suggestions"),
@@ -62,7 +63,7 @@ def large_jobs(metrics: Path) -> str:
         "`fdrd index` on 10,000 unchanged files": lambda found: f"{found['second_pass']['seconds']} s",
         "peak memory of the server and its worker": lambda found: f"{found['serving_mb']:,} MB",
         "the gallery's file": lambda found: f"{found['gallery_mb']:,} MB",
-        "hardware that it could use": lambda found: found["hardware"],
+        "hardware that it could use": lambda found: found["hardware"].replace(" 1 cores", " 1 core"),
         "cores that other programs kept busy": others,
     }
     models = _models(metrics, "scale")
