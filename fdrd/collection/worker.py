@@ -12,15 +12,23 @@ from fdrd.core.errors import UserError
 
 
 def main() -> None:
-    orders = json.loads(sys.stdin.readline())
+    if not (line := sys.stdin.readline()):  # the parent was killed as it started this one
+        return
+    orders = json.loads(line)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(10)
     with os.fdopen(os.dup(1), "w", buffering=1) as channel:
         os.dup2(2, 1)  # what libraries print must not pass for progress
 
+        def tell(news: dict[str, object]) -> None:
+            try:
+                print(json.dumps(news), file=channel)
+            except BrokenPipeError:  # the parent is gone
+                os._exit(0)
+
         def watch(progress: Progress) -> None:
-            print(json.dumps(asdict(progress)), file=channel)
+            tell(asdict(progress))
 
         try:
             collection = Collection(
@@ -31,7 +39,7 @@ def main() -> None:
             else:
                 collection.catch_up(watch)
         except (UserError, OSError) as error:
-            print(json.dumps({"error": str(error)}), file=channel)
+            tell({"error": str(error)})
 
 
 def _end_with_parent() -> None:
