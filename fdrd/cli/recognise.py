@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fdrd.cli.printing import finish, left_out_json, show
-from fdrd.core.errors import UserError
 
 if TYPE_CHECKING:
     from fdrd.alignment.faces import Box
@@ -182,7 +181,7 @@ def embed(
     from fdrd.core.outputs import claim
     from fdrd.inference.output import ARRAYS, write_arrays
 
-    def write(path: Path, report: "Report[Embedding]") -> None:
+    def write(path: Path, report: Report[Embedding]) -> None:
         if report.results:
             write_arrays(path, report.results)
 
@@ -236,26 +235,24 @@ def people(gallery: GalleryFile, as_json: Json = False) -> None:
 
 @app.command()
 def remove(names: list[str], gallery: GalleryFile, as_json: Json = False) -> None:
-    """Erase people from a gallery."""
+    """Erase people from a gallery, for good."""
+    from fdrd.core.progress import say
     from fdrd.inference.gallery import Gallery
 
-    Gallery(gallery).remove(*names)
+    if still_named := Gallery(gallery).remove(*names):
+        say(
+            f"warning: the name is still in the paths of scans ({still_named}). Rename them, and index again."
+        )
     finish(as_json, {"removed": names}, [f"removed {name}" for name in names])
 
 
-def _open(model: str | None, demo: bool) -> "Recognizer":
+def _open(model: str | None, demo: bool) -> Recognizer:
     from fdrd.inference.recognizer import Recognizer
 
     return Recognizer(model, demo=demo)
 
 
-def _box(text: str | None) -> "Box | None":
-    if text is None:
-        return None
-    try:
-        left, top, right, bottom = map(float, text.split(","))
-    except ValueError:
-        raise UserError(
-            f"a box is four numbers, left,top,right,bottom, such as 40,20,200,220, not {text!r}."
-        ) from None
-    return left, top, right, bottom
+def _box(text: str | None) -> Box | None:
+    from fdrd.inference.inputs import parsed_box
+
+    return None if text is None else parsed_box(text)

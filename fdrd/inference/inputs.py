@@ -19,7 +19,7 @@ from fdrd.core.errors import UserError
 from fdrd.core.files import sha256
 from fdrd.core.names import text_of
 from fdrd.datasets.listing import files_under
-from fdrd.inference.gallery import is_gallery
+from fdrd.inference.database import is_gallery
 from fdrd.inference.results import Failure
 
 Pictures = Picture | Iterable[Picture]
@@ -117,6 +117,16 @@ def picture_digest(picture: Picture) -> str:
         return sha256(Path(picture))
     content = picture if isinstance(picture, bytes) else read_picture(picture).tobytes()
     return hashlib.sha256(content).hexdigest()
+
+
+def parsed_box(text: str) -> Box:
+    try:
+        left, top, right, bottom = map(float, text.split(","))
+    except ValueError:
+        raise UserError(
+            f"a box is four numbers, left,top,right,bottom, such as 40,20,200,220, not {text!r}."
+        ) from None
+    return left, top, right, bottom
 
 
 def check_one_picture(box: Box | None, count: int) -> None:

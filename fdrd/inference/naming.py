@@ -1,5 +1,6 @@
 """From a ranking to a decision: how probable each candidate is, and whether the first gets the name."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -56,17 +57,22 @@ class Evidence:
 
     @classmethod
     def of(
-        cls, ranker: Ranker, faces: Floats, widths: list[int], top: int = 1, order: Floats | None = None
-    ) -> "Evidence":
-        """`order` is (face, person), and ranks in place of the ranker."""
+        cls,
+        ranker: Ranker,
+        faces: Floats,
+        widths: list[int],
+        top: int = 1,
+        order: Callable[[Floats], Floats] | None = None,
+    ) -> Evidence:
+        """`order` takes the ranker's scores, (face, person), and gives what to rank by in their place."""
         every, templates = ranker.scores(faces), ranker.templates
-        people = highest(every if order is None else order, max(top, CANDIDATES))
+        people = highest(order(every) if order else every, max(top, CANDIDATES))
         scores = np.take_along_axis(every, people, 1).astype(float)
         drawn, scarcity = templates.drawn[people[:, 0]], templates.scarcity[people[:, 0]]
         ones, size = np.ones(len(faces)), len(templates.vectors)
 
         second, runners_up = _mean(scores[:, 1:2]), _mean(scores[:, 1 : 1 + RUNNERS_UP])
-        terms = [ones, ones * np.log(size), ones / size, drawn, scarcity]
+        terms: list[Doubles | Floats] = [ones, ones * np.log(size), ones / size, drawn, scarcity]
         terms += [scores[:, 0], scores[:, 0] * drawn, scores[:, 0] * scarcity, second, runners_up]
         for start, end in pairwise(np.cumsum([0, *widths[:-1]])):  # the last one's follows from the rest
             share = ranker.share(faces, people[:, : 1 + RUNNERS_UP], slice(start, end))

@@ -2,14 +2,14 @@
 
 from collections import deque
 from dataclasses import dataclass, field
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
 from fdrd.alignment.faces import Box
 from fdrd.core.names import UNKNOWN
+from fdrd.decoding.pages import BadPicture
 from fdrd.evaluation.vectors import Floats
 from fdrd.inference.quality import Flaw
 
-Result = TypeVar("Result")
 LIKELY = 0.5  # the probability from which a face that is not named is likely its first match
 
 
@@ -28,13 +28,18 @@ def place_of(source: str, page: int | None) -> str:
 
 
 @dataclass
-class Report(Generic[Result]):
+class Report[Result]:
     """One bad picture does not stop a batch. It is named here."""
 
     results: list[Result] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     passed_over: list[Failure] = field(default_factory=list)  # what was not meant as a picture, such as notes
     pending: deque[str] = field(default_factory=deque)  # pictures still to do, while the batch runs
+
+    def require_a_result(self) -> None:
+        """Of a batch of one picture."""
+        if not self.results:
+            raise BadPicture("; ".join(x.reason for x in self.failures + self.passed_over))
 
 
 @dataclass(frozen=True, eq=False)
