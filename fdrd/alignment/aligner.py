@@ -51,7 +51,7 @@ class Aligner:
         self.doubtful = self._detector.scores.doubtful if self._detector else foreground.LIKELY
 
     @classmethod
-    def load(cls, folder: Path) -> "Aligner":
+    def load(cls, folder: Path) -> Aligner:
         return cls(Alignment.model_validate_json((folder / "alignment.json").read_bytes()), folder)
 
     def all_faces(self, pixels: Pixels, lowest_score: float | None = None) -> list[Face]:

@@ -23,7 +23,7 @@ class Face:
     points: tuple[tuple[float, float], ...] = ()
 
     @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> "Face":
+    def from_json(cls, fields: dict[str, Any]) -> Face:
         points = tuple(map(tuple, fields["points"]))
         return cls(tuple(fields["box"]), fields["score"], fields["roll"], fields["turns"], points)
 
@@ -32,7 +32,7 @@ class Face:
         """`points` in pixels, in a picture in which the face is upright."""
         return np.asarray(np.reshape(self.points, (-1, 2)) * self.size + self.centre)
 
-    def with_landmarks(self, landmarks: ArrayLike) -> "Face":
+    def with_landmarks(self, landmarks: ArrayLike) -> Face:
         points = (np.asarray(landmarks, float) - self.centre) / max(self.size, 1e-6)
         return replace(self, points=tuple(map(tuple, points.round(4).tolist())))
 
@@ -48,16 +48,16 @@ class Face:
     def centre(self) -> tuple[float, float]:
         return (self.box[0] + self.box[2]) / 2, (self.box[1] + self.box[3]) / 2
 
-    def shared_area(self, other: "Face") -> float:
+    def shared_area(self, other: Face) -> float:
         width = min(self.box[2], other.box[2]) - max(self.box[0], other.box[0])
         height = min(self.box[3], other.box[3]) - max(self.box[1], other.box[1])
         return max(width, 0) * max(height, 0)
 
-    def overlaps(self, other: "Face") -> bool:
+    def overlaps(self, other: Face) -> bool:
         """Whether most of the smaller face lies within the larger."""
         return self.shared_area(other) > min(self.size, other.size) ** 2 / 2
 
-    def coincides(self, other: "Face") -> bool:
+    def coincides(self, other: Face) -> bool:
         """Whether the two boxes have most of the larger one in common."""
         return self.shared_area(other) > max(self.size, other.size) ** 2 / 2
 
@@ -67,13 +67,13 @@ class Face:
         offset = math.hypot(self.centre[0] / width - 0.5, self.centre[1] / height - 0.5)
         return self.score**2 * self.size * max(1 - offset, 0.1)
 
-    def moved(self, right: float, down: float, scale: float = 1) -> "Face":
+    def moved(self, right: float, down: float, scale: float = 1) -> Face:
         """Shifted, and then scaled."""
         x0, y0, x1, y1 = self.box
         box = ((x0 + right) * scale, (y0 + down) * scale, (x1 + right) * scale, (y1 + down) * scale)
         return replace(self, box=box)
 
-    def turned(self, turns: int, shape: tuple[int, ...]) -> "Face":
+    def turned(self, turns: int, shape: tuple[int, ...]) -> Face:
         """Where it lies once its picture, of that shape, has been turned anticlockwise."""
         (x0, y0, x1, y1), (height, width) = self.box, shape[:2]
         for _ in range(turns % 4):

@@ -24,12 +24,12 @@ def evenly(drawings: int, photos: int) -> Enrolled:
 
 @dataclass(frozen=True)
 class Search:
-    pool: "Pool"
+    pool: Pool
     templates: Templates
     rows: Rows  # of the faces that are asked about
     places: Rows  # their people's in the gallery, or STRANGER
 
-    def asked(self, modality: int) -> "Search":
+    def asked(self, modality: int) -> Search:
         kept = self.pool.told[self.rows] == modality
         return Search(self.pool, self.templates, self.rows[kept], self.places[kept])
 
@@ -70,7 +70,7 @@ class Pool:
         told: Rows,
         widths: list[int],
         levels: list[list[float]],
-    ) -> "Pool":
+    ) -> Pool:
         """Of the rows `unseen` alone."""
         person, modality = manifest.person[unseen], manifest.modality[unseen]
         return cls(

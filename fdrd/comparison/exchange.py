@@ -58,7 +58,7 @@ def returned_folds(folder: Path, name: str, manifest: Manifest, folds: list[Fold
             theirs["rounds"][key]["fingerprint"] == fold["fingerprint"]
             for key, fold in ours["rounds"].items()
         )
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         same = False
     if not same:
         raise UserError(
@@ -71,7 +71,7 @@ def returned_folds(folder: Path, name: str, manifest: Manifest, folds: list[Fold
 def read_features(file: Path, count: int) -> Floats:
     try:
         features = np.load(file, mmap_mode="r")
-    except (ValueError, EOFError):
+    except ValueError, EOFError:
         features = None
     if not isinstance(features, np.ndarray) or features.dtype.kind not in "fiu":
         raise UserError(f"{file} is not a whole array of numbers. Write it with numpy.save.")

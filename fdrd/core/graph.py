@@ -36,7 +36,7 @@ class Declaration:
     outs: list[Path]
 
     @classmethod
-    def read(cls, name: str) -> "Declaration":
+    def read(cls, name: str) -> Declaration:
         """`name` is as DVC has it: `stage`, or `stage@item` for one of a `foreach`."""
         group, _, item = name.partition("@")
         entry, everything = stage_entries()[group], _params(PARAMS_FILE.read_bytes())

@@ -58,7 +58,7 @@ class Manifest:
         write_json(folder / "manifest.json", content)
 
     @classmethod
-    def load(cls, folder: Path) -> "Manifest":
+    def load(cls, folder: Path) -> Manifest:
         content = read_json(folder / "manifest.json")
         paths, identities, modality, digests = map(list, zip(*content["pictures"], strict=True))
         modalities = tuple(content["modalities"])

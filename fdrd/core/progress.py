@@ -21,7 +21,7 @@ class _Lines:
         pass
 
 
-def progress(label: str, total: int, unit: str, done: int = 0) -> "tqdm[Any]":
+def progress(label: str, total: int, unit: str, done: int = 0) -> tqdm[Any]:
     """A bar for work that lasts."""
     options: dict[str, Any] = {"delay": 1, "mininterval": 0.2, "dynamic_ncols": True}
     if not sys.stderr.isatty():

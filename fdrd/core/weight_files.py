@@ -59,7 +59,7 @@ def _unpacked(archive: Path, member: str) -> Path:
         with zipfile.ZipFile(archive) as opened:
             (name,) = (x for x in opened.namelist() if PurePosixPath(x).name == member)
             content = opened.read(name)
-    except (zipfile.BadZipFile, ValueError):
+    except zipfile.BadZipFile, ValueError:
         raise UserError(f"{archive} is not a whole archive with one {member}. Copy it again.") from None
     write_bytes(file := cache_folder() / sha256(archive)[:16] / member, content)
     return file

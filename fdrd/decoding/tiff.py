@@ -68,7 +68,7 @@ def _through_pillow(file: BinaryIO, frame: int, deep_colour: bool) -> Pixels | N
         return None
     try:
         image.load()
-    except (OSError, MemoryError):  # the pixels are damaged, and OpenCV would make some up
+    except OSError, MemoryError:  # the pixels are damaged, and OpenCV would make some up
         raise
     except Exception:  # it reads the EXIF last
         return None

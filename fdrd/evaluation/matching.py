@@ -46,7 +46,7 @@ class Centres:
     people: NDArray[np.int64]  # ascending
 
     @classmethod
-    def of(cls, features: Floats, person: NDArray[np.int64], k: int) -> "Centres":
+    def of(cls, features: Floats, person: NDArray[np.int64], k: int) -> Centres:
         order = np.argsort(person, kind="stable")
         people, firsts = np.unique(person[order], return_index=True)
         centres = [kmeans(features[rows], k) for rows in np.split(order, firsts[1:])]

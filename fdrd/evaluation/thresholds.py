@@ -22,7 +22,7 @@ class Threshold(BaseModel):
     far_01: float
 
     @classmethod
-    def of(cls, impostors: Floats) -> "Threshold":
+    def of(cls, impostors: Floats) -> Threshold:
         ascending, spread = np.sort(impostors), np.arctanh(np.clip(impostors, -0.999, 0.999))
         levels = []
         for far in FARS:

@@ -38,7 +38,7 @@ class PostParams(ExpertShare):
     between_pairs: float = Field(default=0, ge=0, le=1000)
     experts: dict[str, ExpertShare] = {}  # noqa: RUF012 (pydantic copies it)
 
-    def parts(self, features: Features) -> list["Part"]:
+    def parts(self, features: Features) -> list[Part]:
         """Those of `features` that have a weight."""
         parts = []
         for expert, share in {BACKBONE: self, **self.experts}.items():

@@ -15,7 +15,7 @@ class FusedConv(nn.Module):
         self.stride, self.padding, self.relu = list(like.stride), list(map(int, like.padding)), relu
 
     @classmethod
-    def fold(cls, *units: tuple[nn.Conv2d, nn.BatchNorm2d]) -> "FusedConv":
+    def fold(cls, *units: tuple[nn.Conv2d, nn.BatchNorm2d]) -> FusedConv:
         """One layer for convolutions of one shape that read one input, their outputs side by side."""
         folded = [nn.utils.fuse_conv_bn_eval(conv.eval(), norm.eval()) for conv, norm in units]
         weights, biases = zip(*((conv.weight, conv.bias) for conv in folded), strict=True)

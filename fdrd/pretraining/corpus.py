@@ -40,7 +40,7 @@ class Records(Sequence[bytes]):
         try:
             index: Any = np.loadtxt(path.with_suffix(".idx"), np.int64, ndmin=2).tolist()
             offsets = dict(index)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise UserError(
                 f"{path} needs its index, {path.with_suffix('.idx').name}, whole and beside it."
             ) from None

@@ -21,7 +21,7 @@ PART = 2048  # pictures
 NO_FACE, UNREADABLE = 0, -1  # in place of a score
 
 
-def open_stream(pictures: Sequence[bytes], detector: Path, scratch: Path) -> "Stream":
+def open_stream(pictures: Sequence[bytes], detector: Path, scratch: Path) -> Stream:
     """The workers share out the search for faces, in parts that a later attempt finds in `scratch`."""
     rows = range(len(pictures))
     parts = {scratch / f"{start}.npy": rows[start : start + PART] for start in rows[::PART]}

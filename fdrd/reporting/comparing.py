@@ -32,25 +32,25 @@ class Scores:
     beside: tuple[str, ...] = ()  # the rows that were scored with it
 
     @classmethod
-    def of_scores(cls, scores: dict[str, Any], features: str = "model") -> "Scores":
+    def of_scores(cls, scores: dict[str, Any], features: str = "model") -> Scores:
         rounds = {name: rows[features] for name, rows in scores["rounds"].items()}
         return cls(rounds, scores["splits"], tuple(next(iter(scores["rounds"].values()), ())))
 
     @classmethod
-    def of_result(cls, file: Path, features: str = "model") -> "Scores":
+    def of_result(cls, file: Path, features: str = "model") -> Scores:
         try:
             result = read_json(file)
             return cls.of_scores(
                 {"rounds": result["per_round"], "splits": result.get("splits", {})}, features
             )
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise UserError(f"{file} is not a result file. Name one that `fdrd save` wrote.") from None
 
     @property
     def directions(self) -> list[str]:
         return list(next(iter(self.rounds.values()), []))
 
-    def only(self, names: list[str]) -> "Scores":
+    def only(self, names: list[str]) -> Scores:
         return Scores(
             {name: self.rounds[name] for name in names}, {name: self.splits[name] for name in names}
         )

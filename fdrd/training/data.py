@@ -34,7 +34,7 @@ class TrainingData:
     root: Path = Path()
 
     @classmethod
-    def of(cls, params: dict[str, Any]) -> "TrainingData":
+    def of(cls, params: dict[str, Any]) -> TrainingData:
         return cls(Device.best(), TrunkParams.parse(params).cached if "trunk" in params else 0)
 
     @cached_property

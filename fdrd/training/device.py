@@ -22,7 +22,7 @@ class Device:
 
     @classmethod
     @cache
-    def best(cls) -> "Device":
+    def best(cls) -> Device:
         _keep_freed_memory()
         torch.set_num_threads(min(torch.get_num_threads(), cores()))
         # torch counts GPUs even under a driver that is too old for it.

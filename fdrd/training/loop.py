@@ -65,7 +65,7 @@ class Plan:
     score_every: int = 0  # epochs between the points of a learning curve, which has both ends too. 0 is none
 
     @classmethod
-    def of_steps(cls, name: str, seed: int, steps: int, lr: float) -> "Plan":
+    def of_steps(cls, name: str, seed: int, steps: int, lr: float) -> Plan:
         """For data so small that a pass over it is no useful epoch. An epoch is then up to 250 steps."""
         epochs = math.ceil(steps / 250)
         return cls(name, seed, epochs, math.ceil(steps / epochs), lr, "cosine")

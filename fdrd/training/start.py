@@ -21,7 +21,7 @@ class Start:
     @classmethod
     def closed_form(
         cls, pooled: Tensor, labels: Tensor, modality: Tensor, projection: Tensor, width: int
-    ) -> "Start":
+    ) -> Start:
         """From the untuned backbone's pooled maps of the training pictures, and its own `projection`."""
         whitening = Whitening.fit(pooled, labels, modality, centre=True, shrinkage=SHRINKAGE)
         assert whitening.matrix is not None
@@ -31,7 +31,7 @@ class Start:
         return cls(whitening.means, reduce, expand, functional.pad(features, (0, padding)))
 
     @classmethod
-    def pretrained(cls, pooled: Tensor, projection: Tensor, width: int) -> "Start":
+    def pretrained(cls, pooled: Tensor, projection: Tensor, width: int) -> Start:
         """The projection, standardised as its batch norm would. It knows nothing of people or modalities."""
         channels, mean = pooled.shape[1], pooled.mean(0)
         further = torch.randn(max(width - len(projection), 0), channels)

@@ -23,7 +23,7 @@ class IdentityNetwork(nn.Module):
         self.head = copy.deepcopy(nn.Sequential(backbone.projection, backbone.norm))  # it moves to a GPU
         self.requires_grad_(False).eval()
 
-    def train(self, mode: bool = True) -> "IdentityNetwork":
+    def train(self, mode: bool = True) -> IdentityNetwork:
         return super().train(False)
 
     def forward(self, pictures: Tensor) -> Tensor:
