@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fdrd.core.errors import UserError
-from fdrd.core.names import text_of
+from fdrd.core.names import name_key, text_of
 from fdrd.datasets.listing import children
 from fdrd.inference.inputs import NO_PICTURES, Batch
 from fdrd.inference.people import add_folders
@@ -42,6 +42,13 @@ class Entry:
 class Walk:
     entries: list[Entry] = field(default_factory=list)
     problems: dict[Path, str] = field(default_factory=dict)
+
+    def forget_folders(self, names: Iterable[str]) -> None:
+        """The path of a file that was skipped there would bring an erased name back."""
+        keys = set(map(name_key, names))
+        self.problems = {
+            x: why for x, why in self.problems.items() if keys.isdisjoint(map(name_key, x.parts))
+        }
 
 
 class Folders:

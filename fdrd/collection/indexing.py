@@ -38,6 +38,8 @@ def index(store: Store, suggestions: Suggestions, watch: Watch) -> Indexed:
     tally = Indexed(len(walk.entries) - len(changed), len(portraits) + len(scans))
     if tally.new_or_changed:
         _read(store, suggestions, portraits, scans, tally, watch)
+    erased = {x.name for x in changed if x.name} - {x.entry.name for x in portraits}
+    walk.forget_folders(erased)
     tally.gone = _sweep(store, walk)
     return tally
 

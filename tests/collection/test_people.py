@@ -68,6 +68,7 @@ def test_erasing_leaves_no_trace_of_a_name_even_after_the_next_pass(collection, 
     assert left() == traces
     assert collection.people.erase("Augusta King") == 0
     assert left() == []
+    (root / "portraits/Ada Lovelace/elsewhere.jpg").symlink_to(root.parent / "nowhere.jpg")
     collection.update(retry=True)
     assert (left(), names(collection)) == ([], ["Bob", "Cy", "Zoë 李"])
     assert collection.faces.review(cartoon).face.verdict == "open"
