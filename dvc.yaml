@@ -195,6 +195,7 @@ stages:
         - fdrd/networks/joined.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
+        - fdrd/networks/torch_files.py
       outs:
         - models/experts/${item}.json
 
@@ -293,6 +294,7 @@ stages:
       - fdrd/networks/lightcnn.py
       - fdrd/networks/onnx_layers.py
       - fdrd/networks/state.py
+      - fdrd/networks/torch_files.py
       - fdrd/networks/weights.py
       - fdrd/pretraining
       - fdrd/protocols/folds.py
@@ -330,6 +332,7 @@ stages:
       - fdrd/networks/lightcnn.py
       - fdrd/networks/onnx_layers.py
       - fdrd/networks/state.py
+      - fdrd/networks/torch_files.py
       - fdrd/networks/weights.py
       - fdrd/training/augment.py
       - fdrd/training/batches.py
@@ -369,6 +372,7 @@ stages:
         - fdrd/networks/joined.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
+        - fdrd/networks/torch_files.py
         - fdrd/training/device.py
         - fdrd/training/parts.py
         - fdrd/training/workers.py
@@ -443,6 +447,7 @@ stages:
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
+        - fdrd/networks/torch_files.py
         - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
         - fdrd/training/augment.py
@@ -503,6 +508,7 @@ stages:
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
+        - fdrd/networks/torch_files.py
         - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
         - fdrd/training/augment.py
@@ -553,6 +559,7 @@ stages:
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
+        - fdrd/networks/torch_files.py
         - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
         - fdrd/training/augment.py
@@ -602,6 +609,7 @@ stages:
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
+        - fdrd/networks/torch_files.py
         - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
         - fdrd/training/augment.py
@@ -662,6 +670,7 @@ stages:
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
+        - fdrd/networks/torch_files.py
         - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
         - fdrd/training/augment.py
@@ -754,6 +763,7 @@ stages:
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
+        - fdrd/networks/torch_files.py
         - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
         - fdrd/training/augment.py
@@ -804,6 +814,7 @@ stages:
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
+        - fdrd/networks/torch_files.py
         - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
         - fdrd/training/augment.py
@@ -863,6 +874,7 @@ stages:
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
+        - fdrd/networks/torch_files.py
         - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
         - fdrd/training/augment.py
@@ -915,6 +927,7 @@ stages:
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
+        - fdrd/networks/torch_files.py
         - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
         - fdrd/training/augment.py
@@ -968,6 +981,7 @@ stages:
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
+        - fdrd/networks/torch_files.py
         - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
         - fdrd/training/augment.py
@@ -1029,6 +1043,7 @@ stages:
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
+        - fdrd/networks/torch_files.py
         - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
         - fdrd/training/augment.py
@@ -1085,6 +1100,7 @@ stages:
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
+        - fdrd/networks/torch_files.py
         - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
         - fdrd/training
@@ -1122,6 +1138,7 @@ stages:
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
+        - fdrd/networks/torch_files.py
         - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
         - fdrd/training/augment.py
@@ -1154,6 +1171,7 @@ stages:
         - fdrd/networks/backbone.py
         - fdrd/networks/expert.py
         - fdrd/networks/state.py
+        - fdrd/networks/torch_files.py
         - fdrd/protocols/folds.py
       outs:
         - data/views: {persist: true}
@@ -1195,6 +1213,7 @@ stages:
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
+        - fdrd/networks/torch_files.py
         - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
         - fdrd/training
@@ -1286,6 +1305,7 @@ stages:
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
+        - fdrd/networks/torch_files.py
         - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
         - fdrd/training
@@ -1520,6 +1540,7 @@ stages:
       - fdrd/networks/lightcnn.py
       - fdrd/networks/onnx_layers.py
       - fdrd/networks/state.py
+      - fdrd/networks/torch_files.py
       - fdrd/networks/weights.py
       - fdrd/protocols/folds.py
       - fdrd/training/augment.py
@@ -1592,6 +1613,7 @@ stages:
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
+        - fdrd/networks/torch_files.py
         - fdrd/networks/weights.py
         - fdrd/protocols/folds.py
       outs:

@@ -1,7 +1,10 @@
 """facenet-pytorch's MTCNN, whose weights come with that package."""
 
 import math
+import os
+import warnings
 from collections.abc import Iterator
+from unittest.mock import patch
 
 import numpy as np
 from facenet_pytorch import MTCNN
@@ -22,9 +25,14 @@ class Mtcnn(Detector):
     smallest = 20
 
     def __init__(self) -> None:
-        self._networks = {
-            face: MTCNN(min_face_size=face, thresholds=LOWEST_SCORES, device="cpu") for _, face in SCALES
-        }
+        # torch's safe reader refuses its weights' old format. They are as safe as the package's own code.
+        with (
+            patch.dict(os.environ, TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD="1"),
+            warnings.catch_warnings(action="ignore"),
+        ):
+            self._networks = {
+                face: MTCNN(min_face_size=face, thresholds=LOWEST_SCORES, device="cpu") for _, face in SCALES
+            }
 
     def __call__(self, canvas: Pixels) -> list[Face]:
         return sorted(self._detect(canvas, self.smallest), key=lambda face: -face.score)

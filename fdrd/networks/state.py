@@ -5,13 +5,13 @@ import pickle
 from pathlib import Path
 from typing import Any
 
-import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from fdrd.core.errors import UserError
 from fdrd.core.files import write_bytes
+from fdrd.networks.torch_files import read_torch_file
 
 _DAMAGED = (
     SafetensorError,
@@ -38,9 +38,7 @@ def read_label(path: Path) -> dict[str, Any]:
 def read_tensors(path: Path) -> dict[str, Tensor]:
     """A safetensors or torch file from anywhere. No code in it runs."""
     try:
-        found = (
-            load_file(path) if path.suffix == ".safetensors" else torch.load(path, "cpu", weights_only=True)
-        )
+        found = load_file(path) if path.suffix == ".safetensors" else read_torch_file(path)
         return dict(found.get("state_dict", found))
     except _DAMAGED:
         raise UserError(

@@ -1,3 +1,7 @@
+import os
+from pathlib import Path
+
+import facenet_pytorch
 import pytest
 import torch
 from facenet_pytorch import InceptionResnetV1
@@ -8,6 +12,7 @@ from fdrd.core.files import sha256
 from fdrd.core.weight_files import Weights
 from fdrd.networks.backbone import pool
 from fdrd.networks.backbones.tiny import Tiny
+from fdrd.networks.state import read_tensors
 from fdrd.networks.weights import load_backbone, pretrained, save_backbone
 from fdrd.training.device import Device
 
@@ -20,7 +25,7 @@ def facenet(tmp_path_factory):
     with torch.no_grad():
         torch.optim.swa_utils.update_bn([torch.randn(8, 3, 96, 96)], net)
     net.classify, file = False, tmp_path_factory.mktemp("weights") / "casia.pt"
-    torch.save(net.eval().state_dict(), file)
+    torch.save(net.eval().state_dict(), file, _use_new_zipfile_serialization=False)
     return net, file
 
 
@@ -80,3 +85,28 @@ def test_weights_that_do_not_fit_are_refused(facenet, tmp_path):
     torch.save(Tiny(), tmp_path / "pickled.pt")
     with pytest.raises(UserError, match="not a whole"):
         pretrained("tiny", tmp_path / "pickled.pt")
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_a_torch_file_of_either_format_is_read_and_no_code_in_it_runs(tmp_path, zipped):
+    class Trap:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    state, file = Tiny().state_dict(), tmp_path / "weights.pt"
+    torch.save({"epoch": 3, "state_dict": state}, file, _use_new_zipfile_serialization=zipped)
+    torch.testing.assert_close(read_tensors(file), dict(state))
+    whole = file.read_bytes()
+    for length in (0, 1, 20, 500, len(whole) - 9):
+        file.write_bytes(whole[:length])
+        with pytest.raises(UserError, match="not a whole"):
+            read_tensors(file)
+    torch.save(state | {"trap": Trap()}, file, _use_new_zipfile_serialization=zipped)
+    with pytest.raises(UserError, match="not a whole"):
+        read_tensors(file)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_torch_file_that_was_published_in_2019_is_read():
+    file = Path(facenet_pytorch.__file__).with_name("data") / "pnet.pt"
+    assert read_tensors(file)["conv1.weight"].shape == (10, 3, 3, 3)
