@@ -5,6 +5,7 @@ import shlex
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 
@@ -29,6 +30,11 @@ def test_the_guides_commands_run(here, portraits):
     shutil.copytree(here.root / "cartoons", here.root / "unknown")
     for command in commands:
         words = shlex.split(command.replace("../", ""), comments=True)
+        if words[1:3] == ["enroll", "matches.csv"]:  # the reader corrects its names first
+            table = here.root / "matches.csv"
+            rows = pd.read_csv(table, dtype=str)
+            rows.loc[0, "identity"] = "Ada"
+            rows.to_csv(table, index=False)
         here.run(*words, *["--demo"] * (words[1] not in ("people", "remove")))
     assert np.load(here.root / "features.npz")["features"].shape == (
         3,

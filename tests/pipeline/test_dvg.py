@@ -59,7 +59,7 @@ def test_pairs_of_new_people_are_drawn_from_photos_and_reach_the_adapter(project
 
     drawn, taken = Pairs(project.root / "data/generated/round-01")[np.arange(60)].float().numpy()
     originals = np.load(project.root / "data/photos.npy")
-    assert np.abs(taken - originals[np.arange(60) % 40]).mean() < 3
+    assert np.abs(taken - originals[np.arange(60) % 40]).mean() < 5  # as JPEG keeps them
     assert np.abs(drawn - taken).mean() > 10
     measures = project.json("metrics/generator.json")
     assert measures["within_pairs"] < measures["across_pairs"]

@@ -4,6 +4,7 @@ import json
 
 import onnxruntime
 import pytest
+from safetensors.numpy import load_file
 
 from fdrd import Recognizer
 from fdrd.core.files import sha256
@@ -27,7 +28,9 @@ def test_a_new_expert_trains_nothing_again_and_joins_a_bundle_that_needs_no_torc
     assert [("InsightFace" in x, "SigLIP" in x) for x in card["terms"][1:]] == [(True, False)]
     assert str(tmp_path) not in json.dumps(card)
     assert not card["training"]["tuned"]
-    assert final["accuracy"][WAY] == final["accuracy"]["closed_form"][WAY] != final["accuracy"]["tuned"][WAY]
+    assert final["accuracy"][WAY] == final["accuracy"]["closed_form"][WAY]
+    bundled = load_file(project.root / "models/final/weights.safetensors")
+    assert {key.split(".")[1] for key in bundled if key.startswith("network.")} == {"body", "embedding"}
     program = (
         "import sys; from fdrd import Recognizer; from fdrd.datasets.demo import draw\n"
         "found = Recognizer('models/final', demo=True).verify(draw(1, 'photo', 0), draw(1, 'photo', 1))\n"

@@ -1,5 +1,6 @@
 """Tuning the recogniser on real people, and on generated pairs that have no labels."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,10 @@ class RecogniserParams(Params):
     contrast_weight: float = Field(default=0, ge=0)
     whitened: int = Field(default=0, ge=0, le=100_000)
     shuffle: bool
+
+    def conflicts(self) -> Iterator[str]:
+        if self.whitened == 1:
+            yield "`whitened` must be 0, or at least 2"
 
     @property
     def uses_pairs(self) -> bool:
