@@ -42,7 +42,8 @@ class Tuning(Objective):
     centres: Tensor  # (person, width)
     # The layers that start from pretrained or closed-form weights, and so take small steps.
     warm_started: tuple[str, ...] = ("network.body", "classifier", "network.head.reduce")
-    backbone_copies: tuple[str, ...] = ("network.body",)  # the layers that train.backbone_rate slows
+    # The layers that train.backbone_rate slows. D starts as the backbone's own projection.
+    backbone_copies: tuple[str, ...] = ("network.body", "network.head.reduce")
     needs_pixels = False  # in `Batch.pixels`, even when the trunk is cached
 
     def __init__(self, network: Network, task: Task, cosine: bool) -> None:

@@ -46,10 +46,13 @@ class Decomposition(Reduction):
 
 @torch.no_grad()
 def _start_as_identity(layers: nn.Sequential) -> None:
-    """As far as their widths allow. Random ones would scramble the pretrained features."""
+    """As far as their widths allow. Random ones would scramble the pretrained features.
+
+    So would Adam's first steps, unless the weights are large. The norms that follow undo their scale.
+    """
     for layer in layers:
         if isinstance(layer, nn.Conv2d):
-            nn.init.dirac_(layer.weight)
+            nn.init.dirac_(layer.weight).mul_(layer.weight[0].numel() ** 0.5)
             layer.bias.zero_()  # type: ignore[union-attr]
         elif isinstance(layer, nn.PReLU):
             layer.weight.fill_(1)
