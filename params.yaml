@@ -102,7 +102,7 @@ train:
   seed: 0
   schedule: cosine  # cosine after a warm-up; or steps: a cut after each tenth of a stage, down to lr / 100
   relative_steps: true  # a tensor's learning rate is lr times the size of its weights
-  backbone_rate: 1  # the backbone's share of the learning rate
+  backbone_rate: 1  # the share of the learning rate for the backbone and D
   score_every: 0  # epochs between the points of a learning curve of Rank-1; 0 draws none
 
 stage1:

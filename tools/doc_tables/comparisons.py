@@ -30,9 +30,21 @@ def findings(metrics: Path) -> str:
         row("`quick`: closed form", _scores(metrics, "quick-fdrd", "closed_form")),
         row("`quick`: the variants of Table II", *(_scores(metrics, name) for name in TABLE_2)),
         row("`quick`: the nine rivals that need no pixels", *(x for x in rivals if len(x.rounds) > 1)),
-        row("`paper`, cut to 1 + 1 epochs", _scores(metrics, "paper-short-sum")),
     ]
     return markdown(["Rank-1, %", "rounds", *map(arrow, plain.directions)], rows)
+
+
+def paper(metrics: Path) -> str:
+    result, untuned = (
+        read_json(metrics / "results/cavi/paper-dev.json"),
+        _scores(metrics, "paper-dev", "untuned"),
+    )
+    (curve,) = result["training"]["rank1_by_epoch"].values()
+    rows = (
+        [arrow(way), untuned.text(way), *(f"{figures[way]:.1f}" for figures in curve.values())]
+        for way in untuned.directions
+    )
+    return markdown(["Rank-1, %, by epoch", "untuned", *curve], rows)
 
 
 def detectors(metrics: Path) -> str:
@@ -45,4 +57,4 @@ def detectors(metrics: Path) -> str:
     return markdown(["detector", "faces found, %", "untuned", "closed form"], rows)
 
 
-TABLES = (findings, detectors)
+TABLES = (findings, paper, detectors)
