@@ -9,6 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from fdrd.core import layout
 from fdrd.core.files import read_json, write_json
 from fdrd.core.machine import describe_cpu
@@ -26,6 +28,7 @@ if __name__ == "__main__":
             case ["scale" as kind, model, pictures] if model in READY:
                 from benchmarks.collection import scale
 
+                threadpool_limits(1)  # as in the server, for the search that is timed in this process
                 measured = scale.measure(Path(temporary), model, Path(pictures))
             case _:
                 sys.exit(__doc__)
