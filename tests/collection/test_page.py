@@ -87,6 +87,33 @@ def test_from_an_empty_folder_to_an_export(browser, tmp_path):
         expect(page.locator("#toast")).to_have_text("Wrote 13 sidecars.")
 
 
+def test_a_screen_that_renews_itself_gives_way_to_a_verdict(page, collection):
+    held = []
+    page.goto(address := f"/people/{collection.people.get('Bob').id}")
+    page.route(f"**{address}", lambda route: route.continue_() if held else held.append(route))
+    page.request.post("/api/update", data={})
+    until(lambda: page.wait_for_timeout(20) or held)
+    page.locator("[name=faces]").first.focus()
+    press(page, "Space")
+    page.get_by_role("button", name="Remove the selected").click()
+    expect(page.locator("main h2").first).to_have_text("2 portraits")
+    with page.expect_response(f"**{address}") as late:
+        held[0].fulfill(content_type="text/html", body="<header><nav></nav></header><main>Stale</main>")
+    late.value.finished()
+    page.evaluate("fetch('/api/status')")
+    expect(page.locator("main h2").first).to_have_text("2 portraits")
+
+
+def test_a_screen_that_renews_itself_can_be_left_by_a_key(page):
+    held = []
+    go(page, "e")
+    page.route("**/export", lambda route: held.append(route))
+    page.request.post("/api/update", data={})
+    until(lambda: page.wait_for_timeout(20) or held)
+    go(page, "i")
+    expect(page).to_have_url("/files")
+
+
 def test_files_are_added_though_the_screen_was_replaced_while_they_were_chosen(page, root):
     go(page, "i")
     with page.expect_file_chooser() as chooser:

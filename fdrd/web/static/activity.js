@@ -1,18 +1,16 @@
 // The strip that shows the work in the background.
 
-import { $, call, exclusively, isBusy, sentence, show } from "./screen.js";
+import { $, call, isInUse, renew, sentence } from "./screen.js";
 
 let timer;
-let last = "";
+let shownState = "";
 
 // A "live" screen waits for anything new, and an "updated" one for the end of a pass. No other moves by itself.
-function isOutdated({ counts, activity }) {
-  const [main, now] = [$("main"), JSON.stringify([counts, activity.progress?.task])];
-  const hasMoved = now !== last;
-  last = now;
-  if ($("dialog[open], [name=faces]:checked")) return false;
+async function keepUp({ counts, activity }) {
+  const [main, state] = [$("main"), JSON.stringify([counts, activity.progress?.task])];
   const hasEnded = activity.updates !== Number(main.dataset.updates);
-  return main.matches(".live") ? hasMoved || hasEnded : main.matches(".updated") && hasEnded;
+  const isOutdated = main.matches(".live") ? state !== shownState || hasEnded : main.matches(".updated") && hasEnded;
+  if (isOutdated && !isInUse() && (await renew())) shownState = state;
 }
 
 function display({ progress, error }) {
@@ -34,7 +32,7 @@ async function poll() {
     isWorking = Boolean(status.activity.progress);
     display(status.activity);
     $("#open").textContent = status.counts.open ? status.counts.open.toLocaleString("en") : "";
-    if (!isBusy() && isOutdated(status)) await exclusively(() => show(location.href, { keepFocus: true }));
+    await keepUp(status);
   } catch (error) {
     display({ error: error.message });
   }

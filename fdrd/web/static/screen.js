@@ -29,24 +29,47 @@ export async function call(method, url, body) {
   return (await request(url, options)).json();
 }
 
-// Put another screen, or this one as it is now, in place. The position on it is kept.
-export async function show(url = location.href, options = {}) {
-  const text = await (await request(url, options)).text();
-  const page = new DOMParser().parseFromString(text, "text/html");
-  const isSame = new URL(url, location).pathname === location.pathname;
-  const old = $("main");
-  const stops = $$("a[href], button, input", old).indexOf(document.activeElement);
-  old.replaceWith(page.querySelector("main"));
+async function fetchScreen(url, options) {
+  return new DOMParser().parseFromString(await (await request(url, options)).text(), "text/html");
+}
+
+function replaceScreen(page) {
+  $("main").replaceWith(page.querySelector("main"));
   $("header nav").replaceWith(page.querySelector("header nav"));
   document.title = page.title;
+}
+
+const announce = (stop) => document.dispatchEvent(new CustomEvent("shown", { detail: { stop } }));
+
+// Put another screen, or this one as it is now, in place.
+export async function show(url = location.href, options = {}) {
+  replaceScreen(await fetchScreen(url, options));
+  const isSame = new URL(url, location).pathname === location.pathname;
   history[isSame ? "replaceState" : "pushState"](null, "", url);
   if (!isSame) scrollTo(0, 0);
-  document.dispatchEvent(new CustomEvent("shown", { detail: { stop: options.keepFocus ? stops : -1 } }));
+  announce(-1);
 }
+
+let jobsBegun = 0;
+
+// Renew this screen unasked, keeping the focus. It gives way to whatever the user does meanwhile, and then
+// returns false. It leaves the history alone, since writing to that would cancel a link that is being followed.
+export async function renew() {
+  const before = jobsBegun;
+  const page = await fetchScreen(location.href);
+  if (jobsBegun !== before || isInUse()) return false;
+  const stop = $$("a[href], button, input", $("main")).indexOf(document.activeElement);
+  replaceScreen(page);
+  announce(stop);
+  return true;
+}
+
+export const isInUse = () => isBusy() || Boolean($("dialog[open], [name=faces]:checked, main :active"));
 
 // One thing at a time: a key that comes early must not judge a face that has not been seen.
 export async function exclusively(work, complain = (text) => say(text, true)) {
   if (isBusy()) return;
+  jobsBegun += 1;
   document.body.ariaBusy = "true";
   try {
     await work();
