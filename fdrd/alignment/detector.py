@@ -11,7 +11,7 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from fdrd.alignment.faces import Face
+from fdrd.alignment.faces import Face, points_of
 from fdrd.core.arrays import Pixels
 from fdrd.core.errors import UserError
 
@@ -77,10 +77,8 @@ def best_faces(levels: Sequence[tuple[Array, Array, Array]]) -> list[Face]:
     boxes, scores, landmarks = (np.concatenate(parts).astype(float) for parts in zip(*levels, strict=True))
     extents = boxes[:, 2:] - boxes[:, :2]
     kept = cv2.dnn.NMSBoxes(np.hstack([boxes[:, :2], extents]).tolist(), scores.tolist(), 0, SAME_FACE)
-    eye_lines = landmarks[:, 1] - landmarks[:, 0]
-    rolls = np.arctan2(eye_lines[:, 1], eye_lines[:, 0])
-    return [
-        Face(tuple(boxes[row].tolist()), float(scores[row]), float(rolls[row])).with_landmarks(landmarks[row])
-        for row in kept
-        if extents[row].min() >= 1
-    ]
+    rows = [row for row, extent in zip(kept, extents[list(kept)].tolist(), strict=True) if min(extent) >= 1]
+    boxes, scores, landmarks = boxes[rows], scores[rows], landmarks[rows]
+    across, down = (landmarks[:, 1] - landmarks[:, 0]).T  # from eye to eye
+    found = boxes.tolist(), scores.tolist(), np.arctan2(down, across).tolist(), points_of(boxes, landmarks)
+    return [Face(tuple(box), score, roll, 0, points) for box, score, roll, points in zip(*found, strict=True)]

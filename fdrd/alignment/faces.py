@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import cv2
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from fdrd.core.arrays import Pixels
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom, in pixels
+Points = tuple[tuple[float, float], ...]
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ class Face:
     roll: float = 0.0  # the slope of the line through the eyes, in radians, once the face is upright
     turns: int = 0  # the quarter turns, anticlockwise, that make it upright
     # Eyes, nose and mouth corners, or eyes and mouth, or none: from the upright face's centre, over its size.
-    points: tuple[tuple[float, float], ...] = ()
+    points: Points = ()
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Face:
@@ -33,14 +35,14 @@ class Face:
         return np.asarray(np.reshape(self.points, (-1, 2)) * self.size + self.centre)
 
     def with_landmarks(self, landmarks: ArrayLike) -> Face:
-        points = (np.asarray(landmarks, float) - self.centre) / max(self.size, 1e-6)
-        return replace(self, points=tuple(map(tuple, points.round(4).tolist())))
+        (points,) = points_of(np.array([self.box], float), np.asarray(landmarks, float)[None])
+        return replace(self, points=points)
 
     @property
     def extent(self) -> tuple[float, float]:
         return self.box[2] - self.box[0], self.box[3] - self.box[1]
 
-    @property
+    @cached_property
     def size(self) -> float:
         return math.sqrt(math.prod(self.extent))
 
@@ -71,7 +73,7 @@ class Face:
         """Shifted, and then scaled."""
         x0, y0, x1, y1 = self.box
         box = ((x0 + right) * scale, (y0 + down) * scale, (x1 + right) * scale, (y1 + down) * scale)
-        return replace(self, box=box)
+        return Face(box, self.score, self.roll, self.turns, self.points)
 
     def turned(self, turns: int, shape: tuple[int, ...]) -> Face:
         """Where it lies once its picture, of that shape, has been turned anticlockwise."""
@@ -80,6 +82,13 @@ class Face:
             x0, y0, x1, y1 = y0, width - x1, y1, width - x0
             height, width = width, height
         return replace(self, box=(x0, y0, x1, y1), turns=(self.turns - turns) % 4)
+
+
+def points_of(boxes: NDArray[np.float64], landmarks: NDArray[np.float64]) -> list[Points]:
+    """From (face, point, 2) in pixels to each face's `points`."""
+    centres, sizes = (boxes[:, :2] + boxes[:, 2:]) / 2, np.sqrt((boxes[:, 2:] - boxes[:, :2]).prod(1))
+    points = (landmarks - centres[:, None]) / np.maximum(sizes, 1e-6)[:, None, None]
+    return [tuple(map(tuple, own)) for own in points.round(4).tolist()]
 
 
 def surroundings(pixels: Pixels, face: Face, reach: float) -> tuple[Pixels, Face]:

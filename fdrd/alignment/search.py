@@ -22,6 +22,7 @@ STEP = 2  # between scales
 WHOLE = 192  # a head that fills a side of this many pixels is at its easiest to find
 TILE, OVERLAP = 1024, 96  # a face too large for the overlap is whole at the next scale
 CLOSE_FACE, CLOSE_CANVAS = 120, 160
+LARGE = 250_000  # pixels
 BLANK = 12  # grey levels. A tile with less contrast shows nothing
 
 
@@ -41,7 +42,7 @@ def closer_look(detector: Detector, pixels: Pixels, hint: Face) -> Face | None:
     """The face that lies about where `hint` does."""
     scale = CLOSE_FACE / max(hint.extent)
     part, within = surroundings(pixels, hint, CLOSE_CANVAS / 2 / scale)
-    part, expected = rescale(part, scale)[:CLOSE_CANVAS, :CLOSE_CANVAS], within.moved(0, 0, scale)
+    part, expected = _rescaled(part, scale)[:CLOSE_CANVAS, :CLOSE_CANVAS], within.moved(0, 0, scale)
 
     def look(view: Pixels) -> list[Face]:
         border = 0 if min(view.shape[:2]) > CLOSE_CANVAS - 32 else 8
@@ -62,13 +63,13 @@ def _hints(detector: Detector, pixels: Pixels) -> Iterator[Face]:
     finest = detector.smallest / SMALLEST_FACE
     scale = max(finest / STEP, WHOLE / max(pixels.shape[:2]))
     if scale < 1.25 * finest:
-        yield from _scan(detector, rescale(pixels, finest), finest, shade=False)
-    level = rescale(pixels, scale)
+        yield from _scan(detector, _rescaled(pixels, finest), finest, shade=False)
+    level = _rescaled(pixels, scale)
     while True:
         yield from _scan(detector, level, scale, shade=True)
         if min(level.shape[:2]) <= WHOLE:  # no face is much larger than the page's shorter side
             return
-        level, scale = rescale(level, 1 / STEP), scale / STEP
+        level, scale = _rescaled(level, 1 / STEP), scale / STEP
 
 
 def _scan(detector: Detector, level: Pixels, scale: float, shade: bool) -> Iterator[Face]:
@@ -79,6 +80,20 @@ def _scan(detector: Detector, level: Pixels, scale: float, shade: bool) -> Itera
         for face in detector.on_grey(shaded(tile, 1) if shade else tile, 16):
             if face.score >= detector.scores.hint and face.size >= detector.smallest / 2:
                 yield face.moved(columns.start, rows.start, 1 / scale)
+
+
+def _rescaled(pixels: Pixels, scale: float) -> Pixels:
+    """On a large picture, OpenCV's mean over areas is slower than the detector, unless it is halving."""
+    height, width = pixels.shape[:2]
+    if height * width <= LARGE:
+        return rescale(pixels, scale)
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    while scale <= 0.5 and min(pixels.shape[:2]) > 2:
+        pixels, scale = (
+            np.asarray(cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)),
+            2 * scale,
+        )
+    return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_LINEAR))
 
 
 def _spans(length: int) -> list[slice]:

@@ -46,8 +46,7 @@ def read_page(engine: Engine, job: Job, faces: Faces | None, boxes: tuple[Box, .
             thumbnails = [_thumbnail(pixels, cut) for cut in cuts]
     except BadPicture as problem:
         return ReadPage(problem=str(problem))
-    embedded = engine.embed([(job, cut) for cut in cuts], block=1)  # as quick as more, and far smaller
-    embedded = [replace(face, thumbnail=own) for face, own in zip(embedded, thumbnails, strict=True)]
+    embedded = [replace(engine.embed(job, cut), thumbnail=x) for cut, x in zip(cuts, thumbnails, strict=True)]
     page.found, page.boxed = embedded[: len(found)], dict(zip(boxed, embedded[len(found) :], strict=True))
     return page
 

@@ -1,8 +1,7 @@
 """From pictures to features, on every core."""
 
 import io
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +18,7 @@ from fdrd.core.errors import UserError
 from fdrd.core.names import name_key
 from fdrd.core.onnx_session import open_session
 from fdrd.core.progress import progress
-from fdrd.core.threads import in_order, thread_count
+from fdrd.core.threads import in_order
 from fdrd.inference.bundle import GRAPH_FILE, Card
 from fdrd.inference.choosing import Faces, box_of, choose
 from fdrd.inference.inputs import Input
@@ -28,8 +27,6 @@ from fdrd.inference.results import Embedding, Failure
 
 Outcome = list[Embedding] | Failure
 
-BLOCK = 8  # crops that go through the network together
-SMALL_FILE = 300_000  # bytes. A larger picture is a block of its own, so that its result is not held back
 THUMBNAIL = 96
 
 
@@ -74,10 +71,9 @@ class Engine:
                     bar.total += len(found) - 1
                     yield from found
 
-            blocks = _blocks(jobs(), min(BLOCK, max(1, len(inputs) // thread_count())))
-            for outcomes in in_order(lambda block: self._block(block, faces), blocks):
-                bar.update(len(outcomes))
-                yield from outcomes
+            for outcome in in_order(lambda job: (job, self._outcome(job, faces)), jobs()):
+                bar.update()
+                yield outcome
 
     def _place(self, modality: str | None) -> int:
         if modality is None or len(self._modalities) == 1:
@@ -89,19 +85,13 @@ class Engine:
             )
         return known.index(name_key(modality))
 
-    def _block(self, jobs: list[Job], faces: Faces) -> list[tuple[Job, Outcome]]:
-        problems: dict[Job, Failure] = {}
-        waiting = []
-        for job in jobs:
-            try:
-                with searching(job) as pixels:
-                    waiting += [(job, cut) for cut in self.cuts(pixels, job.given, faces)]
-            except BadPicture as problem:
-                problems[job] = job.failure(str(problem))
-        found: dict[Job, list[Embedding]] = {job: [] for job in jobs}
-        for (job, _), face in zip(waiting, self.embed(waiting), strict=True):
-            found[job].append(face)
-        return [(job, problems.get(job) or found[job]) for job in jobs]
+    def _outcome(self, job: Job, faces: Faces) -> Outcome:
+        try:
+            with searching(job) as pixels:
+                cuts = self.cuts(pixels, job.given, faces)
+        except BadPicture as problem:
+            return job.failure(str(problem))
+        return [self.embed(job, cut) for cut in cuts]
 
     def cuts(self, pixels: Pixels, given: Input, faces: Faces) -> list[Cut]:
         def cut(box: Box, face: Face | None) -> Cut:
@@ -114,17 +104,14 @@ class Engine:
             return [Cut(box_of(None, pixels), self._whole(pixels), flaw_of(pixels, None))]
         return [cut(box_of(face, pixels), face) for face in choose(self._aligner, pixels, faces)]
 
-    def embed(self, cuts: list[tuple[Job, Cut]], block: int = BLOCK) -> list[Embedding]:
-        found = []
-        for start in range(0, len(cuts), block):
-            part = cuts[start : start + block]
-            feed = {name: np.stack([cut.crops[name] for _, cut in part]) for name in self._crops}
-            feed["modality"] = np.array([self._place(job.given.modality) for job, _ in part], np.int64)
-            for (job, cut), features, place in zip(part, *self._graph.run(None, feed), strict=True):
-                about = job.given.source, cut.box, self._modalities[place], features
-                thumbnail = jpeg(resize(cut.crops["crops"], THUMBNAIL, THUMBNAIL))
-                found.append(Embedding(*about, thumbnail, job.page or 1, job.page_count, cut.flaw))
-        return found
+    def embed(self, job: Job, cut: Cut) -> Embedding:
+        """One face at a time. The maps of several would not stay in a core's cache."""
+        feed = {name: crop[None] for name, crop in cut.crops.items()}
+        modality = np.array([self._place(job.given.modality)], np.int64)
+        (features,), (place,) = self._graph.run(None, feed | {"modality": modality})
+        about = job.given.source, cut.box, self._modalities[place], features
+        thumbnail = jpeg(resize(cut.crops["crops"], THUMBNAIL, THUMBNAIL))
+        return Embedding(*about, thumbnail, job.page or 1, job.page_count, cut.flaw)
 
     def _whole(self, pixels: Pixels) -> dict[str, Pixels]:
         """A picture that is all face is its own box crop. A template still needs the landmarks."""
@@ -154,24 +141,6 @@ def jobs_of(given: Input, every_page: bool) -> list[Job]:
     if count > 1 and (given.box is not None or not every_page):
         return [Job(given, None, count)]
     return [Job(given, page, count, is_last=page >= count) for page in range(1, max(count, 1) + 1)]
-
-
-def _blocks(jobs: Iterable[Job], size: int) -> Iterator[list[Job]]:
-    block = []
-    for job in jobs:
-        block.append(job)
-        if len(block) == size or _is_large(job):
-            yield block
-            block = []
-    if block:
-        yield block
-
-
-def _is_large(job: Job) -> bool:
-    picture = job.given.picture
-    if isinstance(picture, str | Path) and os.path.isfile(picture):
-        return job.page_count > 1 or os.path.getsize(picture) > SMALL_FILE
-    return job.page_count > 1
 
 
 def jpeg(pixels: Pixels, quality: int = 80) -> bytes:

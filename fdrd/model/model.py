@@ -95,5 +95,5 @@ def export_onnx(module: nn.Module, inputs: dict[str, Tensor], outputs: list[str]
             input_names=list(inputs),
             output_names=outputs,
             dynamic_axes={name: {0: "batch"} for name in (*inputs, *outputs)},
-            opset_version=18,
+            opset_version=20,
         )

@@ -32,6 +32,19 @@ def _norm(a: Attributes, x: Tensor, scale: Tensor, shift: Tensor, mean: Tensor, 
     )
 
 
+def _prelu(a: Attributes, x: Tensor, slope: Tensor) -> Tensor:
+    """It is exported as x + (1 - slope) relu(-x), by two depthwise convolutions.
+
+    ONNX Runtime fuses those into its blocked layout. Its own PRelu takes nearly half of a network's time.
+    """
+    if not (torch.onnx.is_in_onnx_export() and x.dim() == 4):
+        return functional.prelu(x, slope.flatten())
+    channels = int(x.shape[1])
+    slopes = slope.reshape(-1, 1, 1, 1) * torch.ones(channels, 1, 1, 1)
+    below = functional.conv2d(x, torch.full((channels, 1, 1, 1), -1.0), groups=channels).relu()
+    return functional.conv2d(below, 1 - slopes, groups=channels) + x
+
+
 # Rare attributes are not read, so a caller compares the result with ONNX Runtime's.
 OPERATORS: dict[str, Callable[..., Tensor]] = {
     "Conv": _conv,
@@ -43,7 +56,7 @@ OPERATORS: dict[str, Callable[..., Tensor]] = {
     "Mul": lambda a, x, y: x * y,
     "Div": lambda a, x, y: x / y,
     "Relu": lambda a, x: x.relu(),
-    "PRelu": lambda a, x, slope: functional.prelu(x, slope.flatten()),
+    "PRelu": _prelu,
     "Sigmoid": lambda a, x: x.sigmoid(),
     "MaxPool": lambda a, x: functional.max_pool2d(x, a["kernel_shape"], **_window(a)),
     "GlobalAveragePool": lambda a, x: x.mean((2, 3), keepdim=True),

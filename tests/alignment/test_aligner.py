@@ -10,9 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
 
+from fdrd.alignment import search
 from fdrd.alignment.aligner import Aligner, open_detector
 from fdrd.alignment.crops import TEMPLATE, Crop, _typical_landmarks, box_crop
-from fdrd.alignment.faces import Face, turn
+from fdrd.alignment.faces import Face, rescale, turn
 from fdrd.alignment.images import read_picture
 from fdrd.alignment.install import PUBLISHED, AlignParams, copy_for_bundle, install_detector
 from fdrd.alignment.search import SMALLEST_FACE
@@ -222,3 +223,12 @@ def test_the_main_face_is_chosen_over_bystanders(aligner, portraits):
     assert len(faces) == 3
     assert aligner.main_face(np.asarray(page)).coincides(faces[0])
     assert faces[0].centre == pytest.approx((450, 250), abs=90)
+
+
+@given(st.integers(3, 1500), st.floats(0.03, 0.99), st.floats(0.2, 0.8))
+def test_a_large_page_is_reduced_to_the_size_and_place_that_a_small_one_is(height, scale, edge):
+    page = np.zeros((height, 300_000 // height + 1, 3), np.uint8)
+    page[:, : round(edge * page.shape[1])] = 200
+    quick, exact = search._rescaled(page, scale), rescale(page, scale)
+    assert quick.shape == exact.shape
+    assert abs(quick[0, :, 0].sum() / 200 - exact[0, :, 0].sum() / 200) < 1

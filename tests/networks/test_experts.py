@@ -2,6 +2,7 @@
 
 import json
 
+import onnx
 import onnxruntime
 import pytest
 import torch
@@ -9,6 +10,7 @@ from torch import nn
 
 from fdrd.core.errors import UserError
 from fdrd.core.files import sha256, write_json
+from fdrd.model.model import export_onnx
 from fdrd.networks.joined import ExpertsParams, new_expert, recorded_expert
 from fdrd.networks.weights import load_backbone, pretrained, save_backbone
 from tests.graphs import write_recogniser
@@ -129,3 +131,18 @@ def test_a_timm_model_gives_its_pooled_features(offline):
     (folder / "model.safetensors").unlink()
     with pytest.raises(UserError, match=r"no \.safetensors"):
         new_expert("timm", "timm/small")
+
+
+@pytest.mark.parametrize("slopes", [lambda width: width, lambda _: 1])
+def test_an_exported_expert_gives_the_same_features_without_the_slow_prelu(tmp_path, slopes):
+    def activation(width):
+        nn.init.uniform_((layer := nn.PReLU(slopes(width))).weight, -1, 2)
+        return layer
+
+    network = write_recogniser(tmp_path / "mine.onnx", activation)
+    expert = new_expert("onnx", str(tmp_path / "mine.onnx"))
+    crops, pictures = crops_for(expert)
+    export_onnx(expert, {"crops": crops}, ["identity", "detail"], file := tmp_path / "exported.onnx")
+    assert "PRelu" not in {node.op_type for node in onnx.load(file).graph.node}
+    (found,) = onnxruntime.InferenceSession(file).run(["identity"], {"crops": crops[:2].numpy()})
+    assert found == pytest.approx(network(2 * pictures[:2] - 1).detach().numpy(), abs=1e-3)
