@@ -1,5 +1,6 @@
 """What this machine has."""
 
+import os
 import platform
 import re
 from functools import cache
@@ -12,6 +13,10 @@ def cores() -> int:
     from joblib import cpu_count  # slow to import, and `fdrd --help` does not need it
 
     return int(cpu_count())
+
+
+def keeps_to_cpu() -> bool:
+    return os.environ.get("FDRD_DEVICE", "").lower() == "cpu"
 
 
 def describe_cpu() -> str:

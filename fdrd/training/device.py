@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 
 from fdrd.core.errors import UserError
-from fdrd.core.machine import cores, describe_cpu
+from fdrd.core.machine import cores, describe_cpu, keeps_to_cpu
 from fdrd.core.progress import say
-from fdrd.core.stage import RANK
+from fdrd.core.stage import RANK, WORKERS
 
 
 @dataclass(frozen=True)
@@ -26,9 +26,11 @@ class Device:
         _keep_freed_memory()
         torch.set_num_threads(min(torch.get_num_threads(), cores()))
         # torch counts GPUs even under a driver that is too old for it.
-        if gpus := torch.cuda.device_count():
-            place = _working_gpu(int(os.environ.get("LOCAL_RANK", 0)) % gpus)
+        if not keeps_to_cpu() and (gpus := torch.cuda.device_count()):
+            place = _working(torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)) % gpus))
             native = torch.cuda.is_bf16_supported(including_emulation=False)
+        elif not keeps_to_cpu() and torch.backends.mps.is_available() and WORKERS == 1:  # gloo lacks it
+            place, native = _working(torch.device("mps")), False
         else:
             has = torch.cpu.get_capabilities()
             place, native = torch.device("cpu"), bool(has.get("avx512_bf16") or has.get("amx_bf16"))
@@ -44,25 +46,29 @@ class Device:
 
     def put(self, tensor: Tensor) -> Tensor:
         """From pinned memory, the copy does not wait for the GPU to finish the step before."""
-        return tensor.pin_memory().to(self.place, non_blocking=True) if self.is_cuda else tensor
+        return (
+            tensor.pin_memory().to(self.place, non_blocking=True) if self.is_cuda else tensor.to(self.place)
+        )
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.place.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
 
     def describe(self) -> str:
-        return torch.cuda.get_device_name(self.place) if self.is_cuda else describe_cpu()
+        if self.is_cuda:
+            return torch.cuda.get_device_name(self.place)
+        return "Apple's GPU" if self.place.type == "mps" else describe_cpu()
 
 
-def _working_gpu(index: int) -> torch.device:
-    place = torch.device("cuda", index)
+def _working(place: torch.device) -> torch.device:
     try:
-        torch.cuda.set_device(place)
+        if place.type == "cuda":
+            torch.cuda.set_device(place)
         torch.ones(1, device=place).add(1).item()  # a card that is too old fails at its first kernel
     except RuntimeError as problem:
         raise UserError(
             f"torch {torch.__version__} cannot use this GPU: {str(problem).splitlines()[0].rstrip('.')}. "
             "Update the driver, or install the torch that pytorch.org lists for this card and driver. "
-            "To run on the CPU, set CUDA_VISIBLE_DEVICES to nothing."
+            "To run on the CPU, set FDRD_DEVICE=cpu."
         ) from None
     return place
 
