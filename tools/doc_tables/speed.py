@@ -12,10 +12,10 @@ def benchmarks(metrics: Path) -> str:
     for row in read_json(metrics / "benchmarks.json"):
         memory = row["peak_memory_mb"]
         peak = memory if isinstance(memory, str) else f"{memory['baseline']} / {memory['ours']}"
-        rows.append(
-            [f"`{row['name']}`", *(row[key] for key in ("device", "unit", "baseline", "ours", "ratio")), peak]
-        )
-    return markdown(["row", "device", "unit", "baseline", "ours", "ratio", "peak MB, baseline / ours"], rows)
+        figures = (row[key] for key in ("device", "unit", "baseline", "ours", "ratio"))
+        rows.append([f"`{row['name']}`", *figures, peak, row["hardware"]])
+    header = ["row", "device", "unit", "baseline", "ours", "ratio", "peak MB, baseline / ours", "hardware"]
+    return markdown(header, rows)
 
 
 def waits(metrics: Path) -> str:
