@@ -50,15 +50,13 @@ export async function show(url = location.href, options = {}) {
   announce(-1);
 }
 
-let jobsBegun = 0;
-
 // Renew this screen unasked, keeping the focus. It gives way to whatever the user does meanwhile, and then
 // returns false. It leaves the history alone, since writing to that would cancel a link that is being followed.
 export async function renew() {
-  const before = jobsBegun;
+  const main = $("main");
   const page = await fetchScreen(location.href);
-  if (jobsBegun !== before || isInUse()) return false;
-  const stop = $$("a[href], button, input", $("main")).indexOf(document.activeElement);
+  if (!main.isConnected || isInUse()) return false;
+  const stop = $$("a[href], button, input", main).indexOf(document.activeElement);
   replaceScreen(page);
   announce(stop);
   return true;
@@ -69,7 +67,6 @@ export const isInUse = () => isBusy() || Boolean($("dialog[open], [name=faces]:c
 // One thing at a time: a key that comes early must not judge a face that has not been seen.
 export async function exclusively(work, complain = (text) => say(text, true)) {
   if (isBusy()) return;
-  jobsBegun += 1;
   document.body.ariaBusy = "true";
   try {
     await work();
