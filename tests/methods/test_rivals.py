@@ -114,10 +114,13 @@ def test_arcface_adds_its_margin_to_the_angle_up_to_pi(rival, sign):
 
 def test_magfaces_margin_grows_with_a_length_that_keeps_its_gradient(rival):
     method, seen = rival("magface")
+
+    def target(angle, length):
+        margin = 0.45 + 0.0035 * (min(max(length * 8**0.5, 10), 110) - 10)
+        return math.cos(angle + margin if angle < math.pi / 2 else angle)  # none past a right angle
+
     terms = method.terms(seen)
-    assert terms["identity"].item() == with_margins(
-        method, seen, lambda t, a: math.cos(t + 0.45 + 0.0035 * (min(max(a * 8**0.5, 10), 110) - 10))
-    )
+    assert terms["identity"].item() == with_margins(method, seen, target)
     outwards = {name: gradient(term, seen.identity) @ seen.identity.flatten() for name, term in terms.items()}
     assert outwards["identity"] > 1e-3 > 0 > outwards["magnitude"]
 
