@@ -14,7 +14,6 @@ from benchmarks.measure import median_seconds
 from fdrd.core.files import write_json
 from fdrd.core.machine import describe_cpu
 from fdrd.core.onnx_session import open_session
-from fdrd.inference.engine import BLOCK
 from fdrd.model.adapter import BACKBONE
 from fdrd.model.model import export_onnx
 from fdrd.networks.backbones.inception_resnet_v1 import InceptionResnet
@@ -33,17 +32,17 @@ class _WithMirror(Expert):
 
 
 def cost(expert: Expert, size: int) -> dict[str, int]:
-    crops = np.random.default_rng(0).integers(256, size=(BLOCK, size, size, 3), dtype=np.uint8)
+    crops = np.random.default_rng(0).integers(256, size=(2, size, size, 3), dtype=np.uint8)
     with tempfile.TemporaryDirectory() as folder:
         export_onnx(
             _WithMirror(expert),
-            {"crops": torch.from_numpy(crops[:2])},
+            {"crops": torch.from_numpy(crops)},
             ["features"],
             file := Path(folder, "graph"),
         )
         graph, megabytes = open_session(file), file.stat().st_size / 1e6
-    seconds = median_seconds(lambda: graph.run(None, {"crops": crops}), 1, 3)
-    return {"ms_a_face": round(1000 * seconds / BLOCK), "megabytes": round(megabytes)}
+    seconds = median_seconds(lambda: graph.run(None, {"crops": crops[:1]}), 1, 15)
+    return {"ms_a_face": round(1000 * seconds), "megabytes": round(megabytes)}
 
 
 if __name__ == "__main__":

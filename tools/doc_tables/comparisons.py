@@ -5,7 +5,7 @@ from pathlib import Path
 from fdrd.core.files import read_json
 from fdrd.reporting.comparing import Scores, arrow
 from fdrd.reporting.formats import markdown
-from fdrd.reporting.published import TABLE_1, TABLE_2
+from fdrd.reporting.published import TABLE_1, TABLE_2, published
 
 
 def _scores(metrics: Path, name: str, features: str = "model") -> Scores:
@@ -35,16 +35,14 @@ def findings(metrics: Path) -> str:
 
 
 def paper(metrics: Path) -> str:
-    result, untuned = (
-        read_json(metrics / "results/cavi/paper-dev.json"),
-        _scores(metrics, "paper-dev", "untuned"),
-    )
-    (curve,) = result["training"]["rank1_by_epoch"].values()
-    rows = (
-        [arrow(way), untuned.text(way), *(f"{figures[way]:.1f}" for figures in curve.values())]
-        for way in untuned.directions
-    )
-    return markdown(["Rank-1, %, by epoch", "untuned", *curve], rows)
+    curves = list(read_json(metrics / "results/cavi/paper.json")["training"]["rank1_by_epoch"].values())
+    untuned = _scores(metrics, "paper", "untuned")
+    ways = untuned.directions
+    rows = [["as published", *published("fdrd", "cavi").split(" / ")], ["untuned", *map(untuned.text, ways)]]
+    for epoch in curves[0]:
+        rounds = {str(n): {way: {"rank1": x[epoch][way]} for way in ways} for n, x in enumerate(curves)}
+        rows.append([f"after {epoch} epochs", *map(Scores(rounds, {}).text, ways)])
+    return markdown(["Rank-1, %", *map(arrow, ways)], rows)
 
 
 def detectors(metrics: Path) -> str:
