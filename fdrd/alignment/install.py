@@ -7,7 +7,7 @@ from typing import Literal
 
 from fdrd.alignment.aligner import DETECTOR_FILE, Alignment, open_detector
 from fdrd.core.downloads import Published
-from fdrd.core.files import read_json, write_json
+from fdrd.core.files import write_json
 from fdrd.core.params import Params, UserPath
 from fdrd.core.weight_files import BUFFALO_SC, Weights
 
@@ -57,12 +57,3 @@ def install_detector(params: AlignParams, folder: Path) -> None:
             shutil.copyfile(PUBLISHED["scrfd"].file(), folder / FOR_BUNDLES)
     settings = params.model_dump(include=set(Alignment.model_fields))
     write_json(folder / "alignment.json", settings | {"detector": name})
-
-
-def copy_for_bundle(installed: Path, bundle: Path) -> Alignment:
-    settings = read_json(installed / "alignment.json")
-    for name in (FOR_BUNDLES, DETECTOR_FILE):
-        if (installed / name).exists():
-            shutil.copyfile(installed / name, bundle / DETECTOR_FILE)
-            return Alignment(**settings | {"detector": open_detector(installed / name).name})
-    return Alignment(**settings)

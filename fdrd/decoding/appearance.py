@@ -12,7 +12,7 @@ from PIL import ExifTags, Image, ImageCms
 
 from fdrd.core.arrays import Pixels
 
-STRIP = 4_000_000  # pixels converted at a time, so that a large page is held only twice
+STRIP = 250_000  # pixels converted at a time: they stay in the cache, and a large page is held only twice
 WHITES = (1, 255, 1023, 4095, 16383, 65535)
 STRAYS = 20  # samples that may lie beyond white, such as a sensor's hot pixels
 PROFILED_MODES = {b"RGB ": "RGB", b"GRAY": "L", b"CMYK": "CMYK"}  # by the ICC header's colour space

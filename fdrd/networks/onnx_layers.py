@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 Attributes = dict[str, Any]
+BLOCK = 16  # channels, in ONNX Runtime's layout
 
 
 def _window(a: Attributes) -> dict[str, Any]:
@@ -16,9 +17,20 @@ def _window(a: Attributes) -> dict[str, Any]:
 
 
 def _conv(a: Attributes, x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    return functional.conv2d(
-        x, weight, bias, dilation=a.get("dilations", 1), groups=a.get("group", 1), **_window(a)
-    )
+    groups, layout = a.get("group", 1), {"dilation": a.get("dilations", 1), **_window(a)}
+    if torch.onnx.is_in_onnx_export() and weight.shape[:2] == (2 * groups, 2) and 2 * groups % BLOCK == 0:
+        return _conv_of_pairs(x, weight, bias, layout)
+    return functional.conv2d(x, weight, bias, groups=groups, **layout)
+
+
+def _conv_of_pairs(x: Tensor, weight: Tensor, bias: Tensor | None, layout: dict[str, Any]) -> Tensor:
+    """ONNX Runtime is slow at groups of two channels, and quick at these three layers."""
+    channels = torch.arange(int(weight.shape[0]))
+    swap = functional.one_hot(channels % BLOCK + 1 - 2 * (channels % 2), BLOCK).float()[..., None, None]
+    partners = functional.conv2d(x, swap, groups=len(channels) // BLOCK)
+    own, other = (weight[channels, (channels + n) % 2, None] for n in (0, 1))
+    from_partners = functional.conv2d(partners, other, groups=len(channels), **layout)
+    return functional.conv2d(x, own, bias, groups=len(channels), **layout) + from_partners
 
 
 def _gemm(a: Attributes, x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:

@@ -15,8 +15,9 @@ from fdrd.alignment.aligner import Aligner, open_detector
 from fdrd.alignment.crops import TEMPLATE, Crop, _typical_landmarks, box_crop
 from fdrd.alignment.faces import Face, rescale, turn
 from fdrd.alignment.images import read_picture
-from fdrd.alignment.install import PUBLISHED, AlignParams, copy_for_bundle, install_detector
+from fdrd.alignment.install import PUBLISHED, AlignParams, install_detector
 from fdrd.alignment.search import SMALLEST_FACE
+from fdrd.bundling.detector import copy_for_bundle
 from fdrd.core.downloads import Published
 from fdrd.core.errors import UserError
 from fdrd.core.files import sha256
@@ -118,7 +119,22 @@ def test_each_default_detector_is_fetched_and_a_bundle_gets_scrfd(detectors, ser
         assert install(given_file, installed, name).settings.detector == name
         assert sha256(installed / "detector.onnx") == sha256(detectors[name])
         assert copy_for_bundle(installed, tmp_path).detector == bundled
-        assert sha256(tmp_path / "detector.onnx") == sha256(detectors[bundled])
+        assert open_detector(tmp_path / "detector.onnx").name == bundled
+
+
+@pytest.mark.parametrize("name", ["scrfd", "retinaface"])
+def test_a_bundles_detector_finds_the_same_with_fewer_layers(name, detectors, caricatures, tmp_path):
+    install(detectors[name], tmp_path)
+    copy_for_bundle(tmp_path, tmp_path)
+    files, canvas = (detectors[name], tmp_path / "detector.onnx"), cv2.resize(caricatures[0], (160, 192))
+    given, joined = (
+        np.array([(*x.box, x.score, *x.landmarks.flat) for x in open_detector(file)(canvas)])
+        for file in files
+    )
+    assert len(given)
+    assert joined == pytest.approx(given, abs=0.05)
+    before, after = (sum(x.op_type == "Conv" for x in onnx.load(file).graph.node) for file in files)
+    assert after <= before - 6
 
 
 def test_retinaface_gives_what_its_package_gives(detectors, caricatures, monkeypatch):
