@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from fdrd.alignment.aligner import DETECTOR_FILE
-from fdrd.alignment.install import TERMS, copy_for_bundle
+from fdrd.alignment.install import TERMS
+from fdrd.bundling.detector import copy_for_bundle
 from fdrd.core.errors import UserError
 from fdrd.core.progress import say
-from fdrd.inference.bundle import GRAPH_FILE, WEIGHTS_FILE, Card, seal
+from fdrd.inference.bundle import GRAPH_FILE, INT8_FILE, WEIGHTS_FILE, Card, seal
 from fdrd.model.model import Model
 from fdrd.networks.state import save_tensors
 
@@ -17,8 +18,13 @@ CROPS = "uint8 (batch, size, size, RGB); the graph scales them itself"
 MODALITY = "int64 (batch,): a place in `modalities`, or -1 to let the graph tell"
 
 
-def assemble(folder: Path, model: Model, detector: Path, terms: list[str], **about: Any) -> None:
-    """`about` is the card's content, but for what the model and the `detector` folder tell."""
+def assemble(
+    folder: Path, model: Model, detector: Path, terms: list[str], quantise: bool = False, **about: Any
+) -> None:
+    """`about` is the card's content, but for what the model and the `detector` folder tell.
+
+    `quantise` adds a graph for CPUs if an expert has an int8 form, in which the model is then left.
+    """
     if sum(tensor.nbytes for tensor in model.state_dict().values()) > LARGEST_GRAPH:
         raise UserError("these experts weigh over 2 GB, which one ONNX file cannot hold. Join smaller ones.")
     alignment = copy_for_bundle(detector, folder)
@@ -36,6 +42,8 @@ def assemble(folder: Path, model: Model, detector: Path, terms: list[str], **abo
     )
     model.export(folder / GRAPH_FILE)
     save_tensors(folder / WEIGHTS_FILE, model.own_tensors())
+    if quantise and sum(expert.quantise() for expert in model.named_experts.values()):
+        model.export(folder / INT8_FILE)
     seal(folder, card)
 
 

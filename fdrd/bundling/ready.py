@@ -62,6 +62,7 @@ def bundle_ready(
             label["crop"] if network else experts[recipe.experts[0]].crop.model_dump(),
             detector,
             terms=terms,
+            quantise=True,
             modalities=label["modalities"],
             training=training,
             calibration={"people": training["people"], "unseen_in_training": True},

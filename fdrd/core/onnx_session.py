@@ -20,9 +20,13 @@ def open_session(
     return onnxruntime.InferenceSession(graph, options, list(dict.fromkeys([first, CPU])))
 
 
+def may_use_gpu() -> bool:
+    return not keeps_to_cpu() and CUDA in onnxruntime.get_available_providers()
+
+
 def open_on_best_device(graph: Path) -> onnxruntime.InferenceSession:
     """ONNX Runtime falls back to the CPU by itself, and this says so."""
-    if keeps_to_cpu() or CUDA not in onnxruntime.get_available_providers():
+    if not may_use_gpu():
         return open_session(graph)
     session = open_session(graph, first=CUDA)
     if CUDA in session.get_providers():

@@ -1,6 +1,7 @@
 """A bundle's card, and the checks made on opening it."""
 
 import json
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,12 +11,14 @@ from fdrd.alignment.aligner import DETECTOR_FILE, Alignment
 from fdrd.alignment.crops import Crop
 from fdrd.core.errors import UserError
 from fdrd.core.files import digest, read_json, sha256, write_json
+from fdrd.core.onnx_session import may_use_gpu
 from fdrd.core.outputs import Kind
 from fdrd.evaluation.thresholds import Thresholds
 from fdrd.inference.naming import Naming
 
 FORMAT = 2  # a bundle whose graph takes only the crop of a box is still written as 1
 CARD_FILE, GRAPH_FILE, WEIGHTS_FILE = "card.json", "recognizer.onnx", "weights.safetensors"
+INT8_FILE = "recognizer_int8.onnx"  # nearly the same features, sooner on a CPU. Only some have it
 
 
 def _is_export(file: Path) -> bool:
@@ -54,6 +57,12 @@ class Card(BaseModel):
         return {"crops": self.alignment, **self.other_crops}
 
     @property
+    def graph(self) -> str:
+        """The file that is run on this machine."""
+        exact = INT8_FILE not in self.files or os.environ.get("FDRD_EXACT") == "1" or may_use_gpu()
+        return GRAPH_FILE if exact else INT8_FILE
+
+    @property
     def model_id(self) -> str:
         """The same for bundles whose features can be compared."""
         crops = (crop.model_dump() for crop in self.crops.values())
@@ -62,14 +71,16 @@ class Card(BaseModel):
 
 def seal(folder: Path, card: Card) -> None:
     """Write the card, with the hashes of the files beside it and of its own content."""
-    names = [name for name in (GRAPH_FILE, WEIGHTS_FILE, DETECTOR_FILE) if (folder / name).exists()]
+    names = [x for x in (GRAPH_FILE, INT8_FILE, WEIGHTS_FILE, DETECTOR_FILE) if (folder / x).exists()]
     content = card.model_dump() | {"files": {name: sha256(folder / name) for name in names}}
     write_json(folder / CARD_FILE, content | {"checksum": digest(content)})
 
 
-def open_bundle(folder: Path) -> Card:
+def open_bundle(folder: Path, only_to_run: bool = False) -> Card:
+    """Its files are checked. `only_to_run` spares the seconds that a graph takes which will not be read."""
     card = read_card(folder)
-    for name, expected in card.files.items():
+    unread = {GRAPH_FILE, INT8_FILE} - {card.graph} if only_to_run else set()
+    for name, expected in (x for x in card.files.items() if x[0] not in unread):
         if not (folder / name).is_file() or sha256(folder / name) != expected:
             raise _damaged(folder, f"{name} is missing or has been changed")
     return card

@@ -19,7 +19,7 @@ from fdrd.core.names import name_key
 from fdrd.core.onnx_session import open_on_best_device
 from fdrd.core.progress import progress
 from fdrd.core.threads import in_order
-from fdrd.inference.bundle import GRAPH_FILE, Card
+from fdrd.inference.bundle import Card
 from fdrd.inference.choosing import Faces, box_of, choose
 from fdrd.inference.inputs import Input
 from fdrd.inference.quality import Flaw, flaw_of
@@ -57,7 +57,7 @@ class Engine:
     def __init__(self, folder: Path, card: Card) -> None:
         self._modalities = card.modalities
         self._aligner = Aligner(card.alignment, folder)
-        self._graph, self._crops = open_on_best_device(folder / GRAPH_FILE), card.crops
+        self._graph, self._crops = open_on_best_device(folder / card.graph), card.crops
 
     def run(self, inputs: list[Input], faces: Faces, every_page: bool) -> Iterator[tuple[Job, Outcome]]:
         """In order. Without `every_page`, each input has one outcome, and must say which page it means."""

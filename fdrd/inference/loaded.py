@@ -31,7 +31,7 @@ class Loaded:
         """Its networks are loaded when first needed, since a review needs none."""
         with self._loading:
             if self._engine is None:
-                if open_bundle(self.folder).model_id != self.card.model_id:
+                if open_bundle(self.folder, only_to_run=True).model_id != self.card.model_id:
                     raise UserError(f"{self.folder} has been replaced since it was opened. Start again.")
                 self._engine = Engine(self.folder, self.card)
                 give_back()

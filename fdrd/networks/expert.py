@@ -28,6 +28,10 @@ class Expert(nn.Module):
         mirror = mirror and self.mirror
         return by_view(self(with_mirror(crops, mirror)), mirror)
 
+    def quantise(self) -> bool:
+        """Change to layers that export as int8. Returns False if it has none that are known to bear it."""
+        return False
+
     def describe(self) -> dict[str, Any]:
         return {"origin": self.origin, "sha256": self.sha256, "terms": self.terms, "crop": dict(self.crop)}
 

@@ -11,6 +11,7 @@ from torch import nn
 from fdrd.core.errors import UserError
 from fdrd.core.files import sha256, write_json
 from fdrd.model.model import export_onnx
+from fdrd.networks.int8 import Int8Linear
 from fdrd.networks.joined import ExpertsParams, new_expert, recorded_expert
 from fdrd.networks.weights import load_backbone, pretrained, save_backbone
 from tests.graphs import write_recogniser
@@ -146,3 +147,33 @@ def test_an_exported_expert_gives_the_same_features_without_the_slow_prelu(tmp_p
     assert "PRelu" not in {node.op_type for node in onnx.load(file).graph.node}
     (found,) = onnxruntime.InferenceSession(file).run(["identity"], {"crops": crops[:2].numpy()})
     assert found == pytest.approx(network(2 * pictures[:2] - 1).detach().numpy(), abs=1e-3)
+
+
+def test_groups_of_two_channels_are_exported_as_other_layers_that_give_the_same(tmp_path):
+    network = write_recogniser(
+        tmp_path / "mine.onnx", lambda width: nn.Conv2d(width, width, 3, padding=1, groups=width // 2)
+    )
+    expert = new_expert("onnx", str(tmp_path / "mine.onnx"))
+    crops, pictures = crops_for(expert)
+    export_onnx(expert, {"crops": crops}, ["identity", "detail"], file := tmp_path / "exported.onnx")
+    assert sum(node.op_type == "Conv" for node in onnx.load(file).graph.node) == 10 + 2 * 3
+    (found,) = onnxruntime.InferenceSession(file).run(["identity"], {"crops": crops[:2].numpy()})
+    assert found == pytest.approx(network(2 * pictures[:2] - 1).detach().numpy(), abs=1e-3)
+
+
+@pytest.mark.parametrize("by_token", [False, True])
+def test_an_int8_layer_keeps_small_tokens_beside_a_huge_one_only_by_token(tmp_path, by_token):
+    torch.manual_seed(0)
+    layer, tokens = nn.Linear(256, 32, bias=True), torch.randn(1, 9, 256)
+    nn.init.constant_(layer.weight[0], 0.1)  # with the full token below, the products that overflow first
+    export_onnx(Int8Linear(layer, by_token), {"tokens": tokens}, ["y"], file := tmp_path / "layer.onnx")
+
+    def error():
+        (found,) = onnxruntime.InferenceSession(file).run(None, {"tokens": tokens.numpy()})
+        expected = layer(tokens).detach()
+        return ((torch.from_numpy(found) - expected).norm(dim=2) / expected.norm(dim=2)).max()
+
+    tokens[0, 1] = tokens.max()
+    assert error() < 0.03
+    tokens[0, 0] *= 1000
+    assert (error() < 0.03) == by_token

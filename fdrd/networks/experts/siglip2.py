@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import transformers
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from fdrd.networks.expert import Features
 from fdrd.networks.hub import HubExpert
+from fdrd.networks.int8 import Int8Linear
 
 SOURCE = "google/siglip2-base-patch16-224@75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
 SIDE, FACE = 14, slice(3, 11)  # in patches: the crop, and the part of it that the face fills
@@ -32,6 +33,13 @@ class Siglip2(HubExpert):
         tokens = functional.layer_norm(output.hidden_states[-2].float(), [self.network.config.hidden_size])
         face = tokens.unflatten(1, (SIDE, SIDE))[:, FACE, FACE]
         return {"identity": output.pooler_output, "detail": face.mean((1, 2))}
+
+    def quantise(self) -> bool:
+        """A few huge tokens arise at `fc2`, where one scale would round all others to nothing."""
+        for name, layer in list(self.network.encoder.named_modules()):
+            if isinstance(layer, nn.Linear):
+                self.network.encoder.set_submodule(name, Int8Linear(layer, by_token=name.endswith("fc2")))
+        return True
 
 
 EXPERT = Siglip2
