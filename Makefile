@@ -35,7 +35,7 @@ bench: $(READY)
 gpu: $(READY)
 	.venv/bin/python -c 'import torch; torch.cuda.init()'
 	.venv/bin/pytest -m gpu
-	.venv/bin/python -m benchmarks.run train train_limit embed dvg_train dvg_sample
+	.venv/bin/python -m benchmarks.run train embed dvg_train dvg_sample
 
 bench-scale: $(READY)
 	.venv/bin/python -m benchmarks.scale

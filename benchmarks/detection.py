@@ -21,6 +21,7 @@ from PIL import Image, ImageOps
 from fdrd.alignment.aligner import Aligner
 from fdrd.alignment.faces import Face, turn
 from fdrd.alignment.install import AlignParams, install_detector
+from fdrd.bundling.detector import copy_for_bundle
 from fdrd.core.arrays import Pixels
 from fdrd.core.files import write_json
 from fdrd.core.machine import describe_cpu
@@ -105,7 +106,7 @@ def measure(find: Finder, pictures: list[Image.Image], layout: Layout) -> dict[s
 
 def ours(weights: Path, folder: Path) -> Finder:
     install_detector(AlignParams(detector="scrfd", size=160, margin=0.16, weights=weights), folder)
-    return Aligner.load(folder).all_faces
+    return Aligner(copy_for_bundle(folder, folder), folder).all_faces
 
 
 def insightface(weights: Path) -> Finder:

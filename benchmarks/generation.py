@@ -44,7 +44,7 @@ def _as_usual(module: nn.Module) -> None:
 
 def train() -> float:
     trainer, steps = _trainer(Device.best(), fused=True), itertools.count()
-    return rate(len(trainer.batch(0, 0).inputs), lambda: trainer.step(next(steps)), 3, 5)
+    return rate(len(trainer.batch(0, 0).inputs), lambda: trainer.step(next(steps)))
 
 
 def train_baseline() -> float:

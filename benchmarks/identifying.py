@@ -1,5 +1,6 @@
 """From files to names, in files a second: the ready models, and insightface with the same networks."""
 
+import json
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -12,9 +13,12 @@ import numpy as np
 
 from benchmarks.pictures import sample_of
 from fdrd import Recognizer
+from fdrd.alignment.faces import Face
 from fdrd.core.machine import cores
 
 BATCH = 16  # of the baseline's transformer
+SIZES = (128, 160, 192, 256, 320, 480, 640, 960, 1280, 1920, 2560, 3200)  # of its detector
+AS_MANY = 0.98  # of our faces, some of which are none
 
 
 def _rate(work: Callable[[list[str]], object], folder: str, count: int) -> float:
@@ -43,7 +47,25 @@ def _finder(side: int, threads: int) -> Callable[[str], tuple[Any, list[Any]]]:
     return lambda file: (pixels := cv2.imread(file), analysis.get(pixels))
 
 
-def fast_baseline(folder: str, count: int, side: int) -> float:
+def detector_size(model: str, folder: str, count: int) -> str:
+    """The baseline's smallest, and so quickest, at which it finds as many faces. Or else its best."""
+    files, shares = sample_of(folder, count), {}
+    ours = Recognizer(model).embed(files, all_faces=True).results
+    for side in SIZES:
+        with ThreadPoolExecutor(cores()) as pool:
+            found = pool.map(_finder(side, 1), files)
+            theirs = {
+                x: [Face(tuple(y.bbox), 1) for y in own] for x, (_, own) in zip(files, found, strict=True)
+            }
+        shares[side] = np.mean([any(map(Face(x.box, 1).overlaps, theirs[x.source])) for x in ours])
+        if shares[side] >= AS_MANY:
+            break
+    side = max(shares, key=shares.__getitem__)
+    faces = {"ours": len(ours), "baseline": round(shares[side] * len(ours))}
+    return json.dumps({"arguments": [side], "detector_size": side, "faces": faces})
+
+
+def fast_baseline(model: str, folder: str, count: int, side: int) -> float:
     """The quicker of one file at a time on all cores, and one file on each."""
     gallery = np.random.default_rng(0).standard_normal((100, 512), np.float32)
 
@@ -58,7 +80,7 @@ def fast_baseline(folder: str, count: int, side: int) -> float:
     return max(rate(1), rate(cores()))
 
 
-def best_baseline(folder: str, count: int, side: int) -> float:
+def best_baseline(model: str, folder: str, count: int, side: int) -> float:
     """Then SigLIP 2 on a loose crop of each face: in batches, and in bfloat16 where the CPU has it."""
     import torch
 

@@ -22,7 +22,7 @@ class Usage:
     output: str
 
 
-def watch(folder: Path, *command: object) -> Usage:
+def watch(folder: Path, *command: object, highest_status: int = 0) -> Usage:
     peak = 0
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
         began = time.perf_counter()
@@ -36,7 +36,7 @@ def watch(folder: Path, *command: object) -> Usage:
         seconds = time.perf_counter() - began
         out.seek(0)
         err.seek(0)
-        if process.returncode:
+        if not 0 <= process.returncode <= highest_status:
             sys.exit(f"{command} failed:\n{err.read()[-3000:]}")
         return Usage(seconds, peak // 2**20, out.read())
 

@@ -16,7 +16,7 @@ from fdrd.training.rival import rival_trainer
 def _seconds(trainer: Trainer) -> float:
     """Of the last step, by which every term is in use."""
     trainer.objective.train()
-    return round(1 / rate(1, lambda: trainer.step(trainer.plan.epochs * trainer.plan.steps - 1), 1, 3), 3)
+    return round(1 / rate(1, lambda: trainer.step(trainer.plan.epochs * trainer.plan.steps - 1)), 3)
 
 
 def steps() -> str:

@@ -27,31 +27,29 @@ from fdrd.training.parts import extract
 BATCH = 64  # of each modality
 GPU = torch.cuda.is_available()
 PLACE = torch.device("cuda" if GPU else "cpu")
-EMBEDDED = 2048 if GPU else 256
+EMBEDDED = 2048 if GPU else 128
 CROPS = layout.CROPS / "crops.npy"
 
 
-def rate(pictures: int, work: Callable[[], object], warm_up: int, repeats: int) -> float:
+def rate(pictures: int, work: Callable[[], object], repeats: int = 2) -> float:
     def finished() -> None:
         for _ in range(10 if GPU else 1):
             work()
         if GPU:
             torch.cuda.synchronize()
 
-    return pictures * (10 if GPU else 1) / median_seconds(finished, warm_up, repeats)
+    return pictures * (10 if GPU else 1) / median_seconds(finished, 1, repeats)
 
 
-def _trainer(device: Device, cached: int = 0, **model: object) -> Trainer:
-    params = assigned(
-        read_params(),
-        {"train.batch": BATCH} | {f"model.{key}": x for key, x in model.items()},
-    )
-    return fdrd_trainer(2, None, TrainingData(device, cached), load_folds(layout.ROUNDS)[0], params)
+def _trainer(**model: object) -> Trainer:
+    settings = {"train.batch": BATCH, "model.frozen": 0} | {f"model.{key}": x for key, x in model.items()}
+    fold = load_folds(layout.ROUNDS)[0]
+    return fdrd_trainer(2, None, TrainingData(Device.best()), fold, assigned(read_params(), settings))
 
 
-def train(frozen: int, cached: int) -> float:
-    trainer, steps = _trainer(Device.best(), cached, frozen=frozen), itertools.count()
-    return rate(2 * BATCH, lambda: trainer.step(next(steps) % trainer.plan.steps), 3, 5)
+def train() -> float:
+    trainer, steps = _trainer(), itertools.count()
+    return rate(2 * BATCH, lambda: trainer.step(next(steps) % trainer.plan.steps))
 
 
 def quickest(measure: Callable[[Any], float], function: Any) -> float:
@@ -73,7 +71,7 @@ def usual_training(method: Objective, batch: Callable[[], Batch], pictures: int)
         loss_of(batch()).backward()
         optimiser.step()
 
-    return quickest(lambda loss_of: rate(pictures, lambda: step(loss_of), 3, 5), total)
+    return quickest(lambda loss_of: rate(pictures, lambda: step(loss_of)), total)
 
 
 def _scaled(crops: torch.Tensor) -> torch.Tensor:
@@ -83,7 +81,7 @@ def _scaled(crops: torch.Tensor) -> torch.Tensor:
 
 def train_baseline() -> float:
     """The same model and losses. Its batch norm is fixed too. It only mirrors one batch, held in memory."""
-    trainer = _trainer(Device.best(), frozen=0, fold_norm=False)
+    trainer = _trainer(fold_norm=False)
     crops, samples = torch.from_numpy(np.load(CROPS)[: 2 * BATCH]).to(PLACE), trainer.batch(0, 0).samples
 
     def batch() -> Batch:
@@ -105,7 +103,7 @@ def embed() -> float:
     def work() -> None:
         extract(extractor, rows, data.device)
 
-    return rate(len(rows), work, 1, 3)
+    return rate(len(rows), work)
 
 
 def facenet(weights: Path = layout.BACKBONE) -> torch.nn.Module:
@@ -127,21 +125,27 @@ def embed_baseline() -> float:
     def work(run: Any) -> None:
         torch.cat([run(batch.to(PLACE, non_blocking=True)).clone() for batch in batches]).cpu()
 
-    return quickest(lambda run: rate(len(crops), lambda: work(run), 1, 3), features)
+    return quickest(lambda run: rate(len(crops), lambda: work(run)), features)
+
+
+def _limit(pictures: int, work: Callable[[], object]) -> float:
+    """The rate if the arithmetic of `work` ran as fast as one large matrix product does."""
+    from torch.utils.flop_counter import FlopCounterMode
+
+    with FlopCounterMode(display=False) as counter:
+        work()
+    side = 8192 if GPU else 2048
+    square = torch.randn(side, side, device=PLACE, dtype=Device.best().dtype)
+    return rate(2 * side**3, lambda: square @ square, 25) / (int(counter.get_total_flops()) / pictures)
 
 
 def train_limit() -> float:
-    """The rate if a step's arithmetic ran as fast as one large matrix product does."""
-    from torch.utils.flop_counter import FlopCounterMode
+    plain = _trainer(fold_norm=False)  # the counter does not know the fused kernels
+    whole = plain.batch(0, 0)
+    batch = Batch(whole.inputs[::16].float(), whole.samples[::16])
+    losses = plain.objective.losses
+    return _limit(len(batch.samples), lambda: torch.stack(list(losses(batch).values())).sum().backward())
 
-    device = Device.best()
-    plain = _trainer(device, frozen=0, fold_norm=False)  # the counter does not know the fused kernels
-    batch = plain.batch(0, 0)
-    with FlopCounterMode(display=False) as counter, device.autocast():
-        torch.stack(
-            list(plain.objective.losses(Batch(batch.inputs[::16], batch.samples[::16])).values())
-        ).sum().backward()
-    side = 8192 if GPU else 2048
-    square = torch.randn(side, side, device=PLACE, dtype=device.dtype)
-    flops = rate(2 * side**3, lambda: square @ square, 3, 15)
-    return flops / (int(counter.get_total_flops()) / len(batch.samples[::16]))
+
+def embed_limit() -> float:
+    return _limit(1, lambda: facenet()(torch.zeros(1, 3, 160, 160)))

@@ -1,4 +1,4 @@
-"""Scoring, in seconds, on generated features of CaVI's size."""
+"""Scoring, in rounds a second, on generated features of CaVI's size."""
 
 import numpy as np
 
@@ -33,7 +33,9 @@ def _study() -> tuple[Floats, Manifest, list[Fold]]:
 
 def evaluate() -> float:
     features, manifest, folds = _study()
-    return median_seconds(lambda: [score_fold(features, fold, manifest, 3) for fold in folds], 0, 3)
+    return len(folds) / median_seconds(
+        lambda: [score_fold(features, fold, manifest, 3) for fold in folds], 0, 3
+    )
 
 
 def evaluate_baseline() -> float:
@@ -54,7 +56,7 @@ def evaluate_baseline() -> float:
             np.take_along_axis(same, np.argsort(-scores), 1).cumsum(1).mean(0)
             auc(*roc_curve(same.ravel(), scores.ravel())[:2])
 
-    return median_seconds(work, 0, 1)
+    return len(folds) / median_seconds(work, 0, 1)
 
 
 def search() -> float:
