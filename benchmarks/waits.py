@@ -1,5 +1,6 @@
 """What a user waits for, alone and beside a busy process. Each is a new process."""
 
+import compileall
 import json
 import subprocess
 import sys
@@ -7,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import fdrd
 from benchmarks.measure import isolated, median_seconds, watch
 from benchmarks.pictures import sample_of
 from fdrd.core.files import write_json
@@ -65,6 +67,7 @@ def waits(root: Path) -> None:
         search = {"one probe among 100,000 people": isolated(root, "scoring.search")[0]}
         return _commands(root) | search | _demo(root / name)
 
+    compileall.compile_dir(Path(fdrd.__file__).parent, quiet=1)  # as pip does
     alone = measured("alone")
     with busy_process():
         beside = measured("beside")

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from statistics import median
 
 import numpy as np
 
@@ -30,7 +31,7 @@ def faces_any_way_up(detector: Detector, pixels: Pixels) -> list[Face]:
 
     # Of many turned faces one may score high, but not most.
     likely = [face.score for face in faces_after(0) if face.score >= scores.likely]
-    if likely and np.median(likely) > scores.upright:
+    if likely and median(likely) > scores.upright:
         return faces_after(0)
     # Detectors find many a turned face too, so one sure face is enough to ask.
     voters: list[Face] = []

@@ -1,5 +1,7 @@
 """The `fdrd` command. Each subcommand imports what it needs when it runs, so help is instant."""
 
+import atexit
+import gc
 import signal
 import sys
 
@@ -23,6 +25,9 @@ app.add_typer(study.app)
 
 
 def main() -> None:
+    # Searching the libraries for garbage, as they load and again at the end, would be a fifth of `verify`.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a batch keeps what it has done
     with reported(status=2):

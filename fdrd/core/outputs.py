@@ -10,7 +10,6 @@ from pathlib import Path
 
 from fdrd.core.errors import UserError
 from fdrd.core.files import is_stream
-from fdrd.core.ownership import output_holding, stage_outputs
 
 
 @dataclass(frozen=True)
@@ -69,6 +68,11 @@ def _check_replaceable(path: Path, kind: Kind) -> None:
 
 def _check_outside_pipeline(path: Path) -> None:
     """Links may lead into a project, and a project's `data` may be a link out of it."""
+    from fdrd.core.ownership import (
+        output_holding,
+        stage_outputs,
+    )  # slow to import, and `verify` writes nothing
+
     for place in {Path(os.path.abspath(path)), path.parent.resolve() / path.name, path.resolve()}:
         for project in filter(stage_outputs, place.parents):
             if out := output_holding(place, project):
@@ -92,6 +96,8 @@ def _check_writable(path: Path) -> None:
 
 def _hide_from_git(path: Path) -> None:
     """.gitignore knows the usual endings, but a gallery or a bundle may be called anything."""
+    from fdrd.core.ownership import stage_outputs
+
     project = next(filter(stage_outputs, path.parents), None)
     if not project or not (project / ".git").is_dir():
         return

@@ -1,6 +1,7 @@
 """A bundle in memory, with the gallery that it last searched. Threads may share it."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from fdrd.core.errors import UserError
@@ -31,11 +32,19 @@ class Loaded:
         """Its networks are loaded when first needed, since a review needs none."""
         with self._loading:
             if self._engine is None:
-                if open_bundle(self.folder, only_to_run=True).model_id != self.card.model_id:
-                    raise UserError(f"{self.folder} has been replaced since it was opened. Start again.")
-                self._engine = Engine(self.folder, self.card)
+                self._engine = self._checked_engine()
                 give_back()
             return self._engine
+
+    def _checked_engine(self) -> Engine:
+        """The files are hashed while they load. That they are damaged explains any other failure."""
+        with ThreadPoolExecutor(1) as pool:
+            checked = pool.submit(open_bundle, self.folder, only_to_run=True)
+            try:
+                return Engine(self.folder, self.card)
+            finally:
+                if checked.result().model_id != self.card.model_id:
+                    raise UserError(f"{self.folder} has been replaced since it was opened. Start again.")
 
     def keep(self) -> None:
         if not self._is_kept:

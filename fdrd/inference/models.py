@@ -9,7 +9,6 @@ from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
-from filelock import FileLock
 
 from fdrd.core.errors import UserError
 from fdrd.core.layout import BUNDLE
@@ -98,6 +97,8 @@ def _kept(model_id: str, fill: Callable[[Path], None]) -> Path:
     """It appears whole, and is made once however many processes ask."""
     root = kept_models()
     if not (kept := root / model_id).is_dir():
+        from filelock import FileLock
+
         root.mkdir(parents=True, exist_ok=True)
         with FileLock(root / ".lock"):
             for unfinished in root.glob(".unfinished-*"):  # left by a killed process
