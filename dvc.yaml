@@ -27,6 +27,7 @@ stages:
       - fdrd/alignment/shading.py
       - fdrd/bundling/assemble.py
       - fdrd/bundling/calibration.py
+      - fdrd/bundling/detector.py
       - fdrd/bundling/naming_fit.py
       - fdrd/bundling/ready.py
       - fdrd/bundling/ready_adapter.py
@@ -192,6 +193,7 @@ stages:
         - fdrd/networks/backbones/insightface.py
         - fdrd/networks/expert.py
         - fdrd/networks/hub.py
+        - fdrd/networks/int8.py
         - fdrd/networks/joined.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
@@ -369,6 +371,7 @@ stages:
         - fdrd/networks/backbones/insightface.py
         - fdrd/networks/expert.py
         - fdrd/networks/hub.py
+        - fdrd/networks/int8.py
         - fdrd/networks/joined.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
@@ -1337,6 +1340,7 @@ stages:
         - fdrd/alignment
         - fdrd/bundling/assemble.py
         - fdrd/bundling/calibration.py
+        - fdrd/bundling/detector.py
         - fdrd/bundling/naming_fit.py
         - fdrd/bundling/ready.py
         - fdrd/bundling/ready_adapter.py
@@ -1512,6 +1516,7 @@ stages:
       - fdrd/alignment/shading.py
       - fdrd/bundling/assemble.py
       - fdrd/bundling/calibration.py
+      - fdrd/bundling/detector.py
       - fdrd/bundling/searches.py
       - fdrd/bundling/trained.py
       - fdrd/core/arrays.py
@@ -1536,6 +1541,7 @@ stages:
       - fdrd/networks/experts
       - fdrd/networks/fused.py
       - fdrd/networks/hub.py
+      - fdrd/networks/int8.py
       - fdrd/networks/joined.py
       - fdrd/networks/lightcnn.py
       - fdrd/networks/onnx_layers.py
@@ -1609,6 +1615,7 @@ stages:
         - fdrd/networks/experts
         - fdrd/networks/fused.py
         - fdrd/networks/hub.py
+        - fdrd/networks/int8.py
         - fdrd/networks/joined.py
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py

@@ -10,16 +10,39 @@ from fdrd.reporting.published import title
 def benchmarks(metrics: Path) -> str:
     rows = []
     for row in read_json(metrics / "benchmarks.json"):
-        memory = row["peak_memory_mb"]
-        peak = memory if isinstance(memory, str) else f"{memory['baseline']} / {memory['ours']}"
-        figures = (row[key] for key in ("device", "unit", "baseline", "ours", "ratio"))
-        rows.append([f"`{row['name']}`", *figures, peak, row["hardware"]])
-    header = ["row", "device", "unit", "baseline", "ours", "ratio", "peak MB, baseline / ours", "hardware"]
+        name = f"`{row['name']}`" + (f", {row['hardware']}" if row["device"] != "cpu" else "")
+        ratio = f"**{row['ratio']:.2f}** ({min(row['ratios']):.2f} to {max(row['ratios']):.2f})"
+        limit = f"{row['share_of_limit']:.0%}" if "limit" in row else ""
+        memory = "{baseline} / {ours}".format(**row["peak_memory_mb"])
+        rows.append([name, row["unit"], row["baseline"], row["ours"], ratio, limit, memory])
+    return markdown(
+        ["row", "unit", "baseline", "ours", "ratio", "of the limit", "peak MB, baseline / ours"], rows
+    )
+
+
+def faces_found(metrics: Path) -> str:
+    rows = (
+        [f"`{row['name']}`", row["faces"]["ours"], row["faces"]["baseline"], row["detector_size"]]
+        for row in read_json(metrics / "benchmarks.json")
+        if "faces" in row
+    )
+    return markdown(["row", "our faces", "of those, insightface's", "its detector size"], rows)
+
+
+def int8(metrics: Path) -> str:
+    rows = []
+    for row in read_json(metrics / "int8.json")["rows"]:
+        gain = "{mean:+.2f} ({low:+.2f} to {high:+.2f})".format(**row["rank1_gain"])
+        figures = (f"{row[key]:.1f}" for key in ("rank1", "named_rightly", "strangers_named"))
+        rows.append([row["gallery"], row["faces"], *figures, gain if row["faces"] == "int8" else ""])
+    header = ["portraits", "caricatures", "Rank-1", "named rightly", "strangers named", "gain in Rank-1"]
     return markdown(header, rows)
 
 
 def waits(metrics: Path) -> str:
-    return markdown(["wait", "seconds"], read_json(metrics / "waits.json")["seconds"].items())
+    seconds = read_json(metrics / "waits.json")["alone_and_beside_a_busy_process"]
+    rows = ([name, f"{alone:.3g}", f"{beside / alone:.1f}"] for name, (alone, beside) in seconds.items())
+    return markdown(["wait", "seconds", "times as long beside a busy process"], rows)
 
 
 def scale(metrics: Path) -> str:
@@ -29,7 +52,6 @@ def scale(metrics: Path) -> str:
         "people": "people",
         "seconds": "seconds",
         "peak_memory_mb": "peak MB",
-        "hardware": "hardware",
     }
     return markdown(
         columns.values(), ([row[key] for key in columns] for row in read_json(metrics / "scale.json"))
@@ -52,4 +74,4 @@ def steps(metrics: Path) -> str:
     return markdown(["method", "seconds", "times plain fine-tuning's"], rows)
 
 
-TABLES = (benchmarks, waits, scale, detection, steps)
+TABLES = (benchmarks, faces_found, int8, waits, scale, detection, steps)
