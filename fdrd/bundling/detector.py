@@ -34,7 +34,9 @@ def _join_heads(graph: onnx.GraphProto) -> None:
             settings = {x.name: helper.get_attribute_value(x) for x in node.attribute}
             if settings.get("group", 1) == 1:
                 alike[node.input[0], str(settings), *stored[node.input[1]].dims[1:]].append(node)
-    for heads in (heads for heads in alike.values() if len(heads) > 1):
+    for heads in alike.values():
+        if len(heads) == 1 or all(stored[x.input[1]].dims[0] % 8 == 0 for x in heads):
+            continue
         first, name = heads[0], f"{heads[0].output[0]}/joined"
         weights, biases = ([numpy_helper.to_array(stored[x.input[n]]) for x in heads] for n in (1, 2))
         inputs = [_store(graph, f"{name}/{n}", np.concatenate(x)) for n, x in enumerate((weights, biases))]

@@ -25,9 +25,7 @@ app.add_typer(study.app)
 
 
 def main() -> None:
-    # Searching the libraries for garbage, as they load and again at the end, would be a fifth of `verify`.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    atexit.register(gc.freeze)  # or the libraries are searched for garbage, for a tenth of a second
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a batch keeps what it has done
     with reported(status=2):

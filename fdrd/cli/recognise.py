@@ -1,5 +1,6 @@
 """Commands that put a bundle to work. Exit status 1 means that some pictures could not be used."""
 
+import gc
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -53,6 +54,7 @@ def verify(
     as_json: Json = False,
 ) -> None:
     """Tell whether two pictures show the same person."""
+    gc.disable()  # two pictures leave little garbage, and libraries load sooner
     first, comma, second = (modality or "").partition(",")
     modalities = (first or None, (second if comma else first) or None)
     boxes = _box(box_a), _box(box_b)

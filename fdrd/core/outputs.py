@@ -68,10 +68,8 @@ def _check_replaceable(path: Path, kind: Kind) -> None:
 
 def _check_outside_pipeline(path: Path) -> None:
     """Links may lead into a project, and a project's `data` may be a link out of it."""
-    from fdrd.core.ownership import (
-        output_holding,
-        stage_outputs,
-    )  # slow to import, and `verify` writes nothing
+    # It is slow to import, and `verify` writes nothing.
+    from fdrd.core.ownership import output_holding, stage_outputs
 
     for place in {Path(os.path.abspath(path)), path.parent.resolve() / path.name, path.resolve()}:
         for project in filter(stage_outputs, place.parents):
