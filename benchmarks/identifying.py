@@ -62,10 +62,10 @@ def detector_size(model: str, folder: str, count: int) -> str:
             break
     side = max(shares, key=shares.__getitem__)
     faces = {"ours": len(ours), "baseline": round(shares[side] * len(ours))}
-    return json.dumps({"arguments": [side], "detector_size": side, "faces": faces})
+    return json.dumps({"arguments": [folder, count, side], "detector_size": side, "faces": faces})
 
 
-def fast_baseline(model: str, folder: str, count: int, side: int) -> float:
+def fast_baseline(folder: str, count: int, side: int) -> float:
     """The quicker of one file at a time on all cores, and one file on each."""
     gallery = np.random.default_rng(0).standard_normal((100, 512), np.float32)
 
@@ -80,7 +80,7 @@ def fast_baseline(model: str, folder: str, count: int, side: int) -> float:
     return max(rate(1), rate(cores()))
 
 
-def best_baseline(model: str, folder: str, count: int, side: int) -> float:
+def best_baseline(folder: str, count: int, side: int) -> float:
     """Then SigLIP 2 on a loose crop of each face: in batches, and in bfloat16 where the CPU has it."""
     import torch
 

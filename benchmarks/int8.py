@@ -4,7 +4,6 @@ CAVI is the data set's folder, which holds `Caricature` and `Real`.
 """
 
 import os
-import shutil
 import sys
 import tempfile
 from collections import defaultdict
@@ -12,12 +11,11 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.naming.collection import FAR, percent
+from benchmarks.naming.collection import asked_twice, percent
 from fdrd import Recognizer
 from fdrd.core.files import write_json
 from fdrd.core.names import in_dev_half
 from fdrd.evaluation.statistics import paired_difference
-from fdrd.inference.gallery import Gallery
 from fdrd.inference.ready import BEST
 from fdrd.inference.results import Embedding
 
@@ -31,16 +29,11 @@ def drawn(folder: Path, count: int) -> list[Path]:
 
 
 def answers(recognizer: Recognizer, gallery: Path, faces: list[Embedding]) -> dict[str, list[bool]]:
-    """Each face is asked about twice: with its person enrolled, and as a stranger."""
     by_person, found = defaultdict(list), defaultdict(list)
     for face in faces:
         by_person[Path(face.source).parent.name].append(face)
     for person, own in by_person.items():
-        without = shutil.copyfile(gallery, gallery.with_suffix(".without"))
-        Gallery(without).remove(*{person} & Gallery(without).people().keys())
-        for enrolled, stranger in zip(
-            *(recognizer.match(own, x, far=FAR) for x in (gallery, without)), strict=True
-        ):
+        for enrolled, stranger in asked_twice(recognizer, gallery, person, own):
             found["rank1"].append(first := enrolled.matches[0].identity == person)
             found["named_rightly"].append(first and enrolled.known)
             found["strangers_named"].append(stranger.known)

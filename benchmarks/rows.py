@@ -23,7 +23,7 @@ class Row:
     baseline: str
     arguments: tuple[Any, ...] = ()
     limit: str | None = None  # if the arithmetic ran as fast as one large matrix product
-    tuning: str | None = None  # gives more arguments for the baseline, and notes for the row
+    tuning: str | None = None  # gives the baseline its own arguments, and notes for the row
 
 
 def _identify(model: str, folder: str, count: int) -> Row:
@@ -48,8 +48,8 @@ OF_NETWORKS = [name for name, row in ROWS.items() if row.ours.startswith(("netwo
 
 
 def measure(project: Path, row: Row) -> dict[str, Any]:
-    tuned = isolated(project, row.tuning, *row.arguments)[0] if row.tuning else {"arguments": []}
-    calls = {"baseline": (row.baseline, *row.arguments, *tuned.pop("arguments"))}
+    tuned = isolated(project, row.tuning, *row.arguments)[0] if row.tuning else {}
+    calls = {"baseline": (row.baseline, *tuned.pop("arguments", row.arguments))}
     calls |= {"ours": (row.ours, *row.arguments)} | ({"limit": (row.limit,)} if row.limit else {})
     turns = [{side: isolated(project, *call) for side, call in calls.items()} for _ in range(TURNS)]
     ratios = sorted(round(turn["ours"][0] / turn["baseline"][0], 2) for turn in turns)

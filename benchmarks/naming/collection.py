@@ -17,7 +17,7 @@ from fdrd.core.manifest import Manifest
 from fdrd.core.names import in_dev_half
 from fdrd.core.packed import Packed
 from fdrd.inference.gallery import Gallery
-from fdrd.inference.results import Identification
+from fdrd.inference.results import Embedding, Identification
 
 FAR, PORTRAITS, CARICATURES, LINE_ART = 0.02, 5, 4, 2  # the last three are pictures of each person
 CASES = ((1, "caricatures"), (3, "caricatures"), (3, "line art"), (5, "caricatures"))  # by portraits
@@ -71,20 +71,25 @@ def halves(scratch: Path) -> list[Half]:
 def answers_of(recognizer: Recognizer, half: Half, gallery: Path) -> list[Answer]:
     asked = [file for own in half.people.values() for file in own["caricatures"] + own["line art"]]
     faces = {Path(face.source): face for face in recognizer.embed(asked).results}
-    answers, without = [], gallery.with_suffix(".without")
+    answers = []
     for case in CASES:
         portraits, kind = case
         recognizer.enroll({name: own["portraits"][:portraits] for name, own in half.people.items()}, gallery)
-        enrolled = Gallery(gallery).people()
-        found = {name: [faces[x] for x in own[kind] if x in faces] for name, own in half.people.items()}
-        inside = {name: recognizer.match(own, gallery, far=FAR) for name, own in found.items()}
-        for name, own in found.items():
-            shutil.copyfile(gallery, without)
-            Gallery(without).remove(*{name} & enrolled.keys())
-            outside = recognizer.match(own, without, far=FAR)
-            answers += [Answer(case, name, *both) for both in zip(inside[name], outside, strict=True)]
-            answers += [Answer(case, name)] * (len(half.people[name][kind]) - len(own))
+        for name, own in half.people.items():
+            found = [faces[x] for x in own[kind] if x in faces]
+            answers += [Answer(case, name, *both) for both in asked_twice(recognizer, gallery, name, found)]
+            answers += [Answer(case, name)] * (len(own[kind]) - len(found))
     return answers
+
+
+def asked_twice(
+    recognizer: Recognizer, gallery: Path, person: str, faces: list[Embedding]
+) -> list[tuple[Identification, Identification]]:
+    """For each of a person's faces: with that person enrolled, and as a stranger."""
+    without = shutil.copyfile(gallery, gallery.with_suffix(".without"))
+    Gallery(without).remove(*{person} & Gallery(without).people().keys())
+    inside, outside = (recognizer.match(faces, x, far=FAR) for x in (gallery, without))
+    return list(zip(inside, outside, strict=True))
 
 
 def figures(answers: list[Answer]) -> list[dict[str, Any]]:
