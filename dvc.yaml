@@ -193,6 +193,7 @@ stages:
         - fdrd/networks/backbones/insightface.py
         - fdrd/networks/expert.py
         - fdrd/networks/hub.py
+        - fdrd/networks/instance_norm.py
         - fdrd/networks/int8.py
         - fdrd/networks/joined.py
         - fdrd/networks/onnx_layers.py
@@ -293,6 +294,7 @@ stages:
       - fdrd/networks/backbone.py
       - fdrd/networks/expert.py
       - fdrd/networks/fused.py
+      - fdrd/networks/instance_norm.py
       - fdrd/networks/lightcnn.py
       - fdrd/networks/onnx_layers.py
       - fdrd/networks/state.py
@@ -331,6 +333,7 @@ stages:
       - fdrd/networks/backbone.py
       - fdrd/networks/expert.py
       - fdrd/networks/fused.py
+      - fdrd/networks/instance_norm.py
       - fdrd/networks/lightcnn.py
       - fdrd/networks/onnx_layers.py
       - fdrd/networks/state.py
@@ -371,6 +374,7 @@ stages:
         - fdrd/networks/backbones/insightface.py
         - fdrd/networks/expert.py
         - fdrd/networks/hub.py
+        - fdrd/networks/instance_norm.py
         - fdrd/networks/int8.py
         - fdrd/networks/joined.py
         - fdrd/networks/onnx_layers.py
@@ -447,6 +451,7 @@ stages:
         - fdrd/networks/backbone.py
         - fdrd/networks/expert.py
         - fdrd/networks/fused.py
+        - fdrd/networks/instance_norm.py
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
@@ -508,6 +513,7 @@ stages:
         - fdrd/networks/backbone.py
         - fdrd/networks/expert.py
         - fdrd/networks/fused.py
+        - fdrd/networks/instance_norm.py
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
@@ -559,6 +565,7 @@ stages:
         - fdrd/networks/backbone.py
         - fdrd/networks/expert.py
         - fdrd/networks/fused.py
+        - fdrd/networks/instance_norm.py
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
@@ -609,6 +616,7 @@ stages:
         - fdrd/networks/backbone.py
         - fdrd/networks/expert.py
         - fdrd/networks/fused.py
+        - fdrd/networks/instance_norm.py
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
@@ -670,6 +678,7 @@ stages:
         - fdrd/networks/backbone.py
         - fdrd/networks/expert.py
         - fdrd/networks/fused.py
+        - fdrd/networks/instance_norm.py
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
@@ -763,6 +772,7 @@ stages:
         - fdrd/networks/backbone.py
         - fdrd/networks/expert.py
         - fdrd/networks/fused.py
+        - fdrd/networks/instance_norm.py
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
@@ -814,6 +824,7 @@ stages:
         - fdrd/networks/backbone.py
         - fdrd/networks/expert.py
         - fdrd/networks/fused.py
+        - fdrd/networks/instance_norm.py
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
@@ -874,6 +885,7 @@ stages:
         - fdrd/networks/backbone.py
         - fdrd/networks/expert.py
         - fdrd/networks/fused.py
+        - fdrd/networks/instance_norm.py
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
@@ -927,6 +939,7 @@ stages:
         - fdrd/networks/backbone.py
         - fdrd/networks/expert.py
         - fdrd/networks/fused.py
+        - fdrd/networks/instance_norm.py
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
@@ -981,6 +994,7 @@ stages:
         - fdrd/networks/backbone.py
         - fdrd/networks/expert.py
         - fdrd/networks/fused.py
+        - fdrd/networks/instance_norm.py
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
@@ -1043,6 +1057,7 @@ stages:
         - fdrd/networks/backbone.py
         - fdrd/networks/expert.py
         - fdrd/networks/fused.py
+        - fdrd/networks/instance_norm.py
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
@@ -1100,6 +1115,7 @@ stages:
         - fdrd/networks/backbone.py
         - fdrd/networks/expert.py
         - fdrd/networks/fused.py
+        - fdrd/networks/instance_norm.py
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
@@ -1138,6 +1154,7 @@ stages:
         - fdrd/networks/backbone.py
         - fdrd/networks/expert.py
         - fdrd/networks/fused.py
+        - fdrd/networks/instance_norm.py
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
@@ -1173,6 +1190,7 @@ stages:
         - fdrd/model/network_files.py
         - fdrd/networks/backbone.py
         - fdrd/networks/expert.py
+        - fdrd/networks/instance_norm.py
         - fdrd/networks/state.py
         - fdrd/networks/torch_files.py
         - fdrd/protocols/folds.py
@@ -1213,6 +1231,7 @@ stages:
         - fdrd/networks/backbone.py
         - fdrd/networks/expert.py
         - fdrd/networks/fused.py
+        - fdrd/networks/instance_norm.py
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
@@ -1305,6 +1324,7 @@ stages:
         - fdrd/networks/backbone.py
         - fdrd/networks/expert.py
         - fdrd/networks/fused.py
+        - fdrd/networks/instance_norm.py
         - fdrd/networks/lightcnn.py
         - fdrd/networks/onnx_layers.py
         - fdrd/networks/state.py
@@ -1541,6 +1561,7 @@ stages:
       - fdrd/networks/experts
       - fdrd/networks/fused.py
       - fdrd/networks/hub.py
+      - fdrd/networks/instance_norm.py
       - fdrd/networks/int8.py
       - fdrd/networks/joined.py
       - fdrd/networks/lightcnn.py
@@ -1615,6 +1636,7 @@ stages:
         - fdrd/networks/experts
         - fdrd/networks/fused.py
         - fdrd/networks/hub.py
+        - fdrd/networks/instance_norm.py
         - fdrd/networks/int8.py
         - fdrd/networks/joined.py
         - fdrd/networks/lightcnn.py

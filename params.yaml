@@ -59,6 +59,7 @@ experts:  # frozen networks whose features join the backbone's
 
 trunk:
   cached: 0  # leading backbone blocks that are frozen and computed once. Leaves only mirroring of `augment`
+  instance_norm: 0  # the share of a picture's own statistics in the stem's batch norm, which takes out that much of its style
 
 model:
   structure: drd  # drd; dr, with no second decomposition; or none, for plain fine-tuning

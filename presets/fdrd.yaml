@@ -1,4 +1,5 @@
-# The paper's rules: Inception-ResNet and CASIA-WebFace alone. All of it but the stem trains, on pixels.
+# The paper's rules: Inception-ResNet and CASIA-WebFace alone. Its stem takes some style out, and its last three blocks train.
 experts: {joined: []}
-trunk: {cached: 0}
+trunk: {cached: 10, instance_norm: 0.3}
 stage1: {epochs: 2}
+post: {detail: 1.25}

@@ -37,7 +37,7 @@ experts:
   onnx: presets/auto
   timm: timm/resnet50.a1_in1k
   transformers: facebook/dinov2-small
-trunk: {cached: 11}
+trunk: {cached: 11, instance_norm: 0}
 model:
   structure: drd
   split: 0

@@ -7,6 +7,7 @@ from fdrd.core.arrays import write_rows
 from fdrd.core.manifest import Rows
 from fdrd.core.stage import RANK, Stage, run
 from fdrd.model.network import Untuned
+from fdrd.networks.backbone import pool
 from fdrd.networks.expert import Features, by_view
 from fdrd.networks.state import save_tensors
 from fdrd.training.data import TrainingData
@@ -16,14 +17,18 @@ from fdrd.training.parts import Parts
 def untuned(stage: Stage) -> None:
     data = TrainingData.of(stage.params)
     network = Untuned(data.backbone, data.size, cached=data.cached).to(data.device.place)
-    count = len(data.crops.rows)
+    plain_blocks, count = data.backbone.fused().to(data.device.place), len(data.crops.rows)
 
     def extractor(rows: Rows) -> Features:
         frozen, early = network.run_trunk(data.crops.views(rows, mirror=True), done=0)
         features = early | network(frozen, lambda _: torch.zeros(len(frozen)))
         named = {f"features/{name}": x for name, x in features.items()}
         named["trunk"] = frozen.permute(0, 2, 3, 1) if data.cached else frozen[:, :0]
-        return by_view(named, mirror=True)
+        named = by_view(named, mirror=True)
+        if data.instance_norm:  # the untuned row is of the backbone as it comes
+            maps = plain_blocks(data.crops.views(rows, mirror=False))
+            named["features/embedding"] = network.embedding(pool(maps))[:, None]
+        return named
 
     parts = Parts(stage, count, extractor, data.device)
     if not RANK:

@@ -76,7 +76,7 @@ class Network(nn.Module):
         """In the pipeline, its input is the stored output of the `cached` first blocks."""
         super().__init__()
         params = params.model_copy(update={"width": backbone.kept(params.width)})
-        blocks = backbone.fused() if params.fold_norm else copy.deepcopy(backbone.blocks).eval()
+        blocks = backbone.working_blocks(fused=params.fold_norm)
         with torch.no_grad():
             middle = blocks[: backbone.detail_blocks](torch.zeros(1, 3, size, size))
             self.map_shape = blocks[backbone.detail_blocks :](middle).shape[1:]

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from fdrd.core.weight_files import Weights
 from fdrd.networks.expert import Expert, Features
+from fdrd.networks.instance_norm import with_instance_norm
 from fdrd.networks.state import load_state
 
 
@@ -22,6 +23,8 @@ class Backbone(Expert):
     norm: nn.Module
     smallest_input: int
     detail_blocks: int  # the pooled output of this many blocks is the detail that post.detail weighs
+    stem_blocks = 0  # the leading blocks whose batch norm trunk.instance_norm mixes
+    instance_norm = 0.0  # that param, for `working_blocks`
     classifier_keys = "classifier."  # the start of the keys to pass over in a weight file
     published: ClassVar[Weights | None] = None
 
@@ -43,6 +46,14 @@ class Backbone(Expert):
     def fused(self) -> nn.Sequential:
         """Copies of the blocks that compute what they do in evaluation mode, only faster."""
         return copy.deepcopy(self.blocks).eval()
+
+    def working_blocks(self, fused: bool) -> nn.Sequential:
+        """Copies of the blocks, for a network to run."""
+        blocks = self.fused() if fused else copy.deepcopy(self.blocks).eval()
+        if self.instance_norm:
+            for number in range(self.stem_blocks):
+                blocks[number] = with_instance_norm(self.blocks[number], self.instance_norm)
+        return blocks
 
     def published_names(self) -> nn.Module:
         """The module whose state has the keys that this backbone's weight files use."""

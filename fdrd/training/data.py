@@ -23,6 +23,7 @@ class TrunkParams(Params):
     section = "trunk"
 
     cached: int = Field(ge=0)
+    instance_norm: float = Field(default=0, ge=0, le=1)
 
 
 @dataclass
@@ -32,10 +33,12 @@ class TrainingData:
     device: Device
     cached: int = 0
     root: Path = Path()
+    instance_norm: float = 0
 
     @classmethod
     def of(cls, params: dict[str, Any]) -> TrainingData:
-        return cls(Device.best(), TrunkParams.parse(params).cached if "trunk" in params else 0)
+        trunk = TrunkParams.parse(params) if "trunk" in params else TrunkParams(cached=0)
+        return cls(Device.best(), trunk.cached, instance_norm=trunk.instance_norm)
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -43,7 +46,9 @@ class TrainingData:
 
     @cached_property
     def backbone(self) -> Backbone:
-        return load_backbone(self.root / layout.BACKBONE)
+        backbone = load_backbone(self.root / layout.BACKBONE)
+        backbone.instance_norm = self.instance_norm
+        return backbone
 
     @cached_property
     def crops(self) -> Crops:

@@ -14,6 +14,7 @@ from fdrd.methods.fdrd.modules import ModalityCvae
 from fdrd.methods.fdrd.objective import Decomposing
 from fdrd.model.whitening import group_means
 from fdrd.networks.backbone import pool
+from fdrd.networks.instance_norm import scaled_and_shifted
 from fdrd.training.batches import Batch
 from fdrd.training.parts import extract
 from fdrd.training.tuning import ForwardPass, Terms
@@ -70,11 +71,11 @@ class ByStyle(Decomposing):
         style = style_of(seen.frozen.detach())
         mean, log_deviation = style.chunk(2, 1)
         factor = (-log_deviation).exp()
-        return _affine(seen.frozen, factor, -mean * factor), (style - self.usual) / self.spread
+        return scaled_and_shifted(seen.frozen, factor, -mean * factor), (style - self.usual) / self.spread
 
     def restore(self, identity: Tensor, modality_features: Tensor) -> Tensor:
         mean, log_deviation = (self.usual + self.spread * modality_features.detach()).chunk(2, 1)
-        return _affine(identity, log_deviation.exp(), mean)
+        return scaled_and_shifted(identity, log_deviation.exp(), mean)
 
     def last_maps(self, basic: Tensor) -> Tensor:
         maps: Tensor = self.network.blocks[self.split :](basic)
@@ -86,7 +87,3 @@ class ByStyle(Decomposing):
         if self.model.closed_form_start:  # as for real pictures; swapped ones have means of their own
             again = again - again.mean(1, keepdim=True)
         return self.identity_consistency(again.flatten(0, 1), seen)
-
-
-def _affine(maps: Tensor, factor: Tensor, shift: Tensor) -> Tensor:
-    return torch.addcmul(shift.to(maps.dtype), maps, factor.to(maps.dtype))

@@ -26,6 +26,7 @@ class InceptionResnet(Backbone):
     terms = "Weights trained on CASIA-WebFace are for non-commercial research only."
     published = Weights(CASIA_WEBFACE)
     smallest_input = 75
+    stem_blocks = 7
     detail_blocks = 10
     classifier_keys = "logits."
 

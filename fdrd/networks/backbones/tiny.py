@@ -12,6 +12,7 @@ WIDTHS = (3, 16, 32, 48, 64, 96)
 
 class Tiny(Backbone):
     smallest_input = 32
+    stem_blocks = 2
     detail_blocks = 4
 
     def __init__(self) -> None:
