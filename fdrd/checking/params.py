@@ -122,6 +122,8 @@ def _backbone_faults(params: dict[str, Any], kind: type[Backbone]) -> Iterator[s
     name, loaded = params["pretrain"]["backbone"], lookup(params, "pretrain.mode") == "load"
     if loaded and lookup(params, "pretrain.weights") == AUTO and not kind.published:
         yield f"no weights are published for {name}, so name a file in pretrain.weights"
+    if lookup(params, "trunk.instance_norm") and not kind.stem_blocks:
+        yield f"the {name} backbone has no stem with batch norm, so trunk.instance_norm must be 0"
     if not (backbone := _blank(name)):
         if not loaded:
             yield f"the {name} backbone's layers come from its file, so pretrain.mode must be load"
@@ -144,6 +146,8 @@ def _expert_faults(params: dict[str, Any]) -> Iterator[str]:
     weights = ["post.weight", *(f"post.experts.{name}.weight" for name in joined)]
     if all(lookup(params, key) == 0 for key in weights):
         yield f"no expert has any weight: raise {' or '.join(weights)}"
+    if lookup(params, "trunk.instance_norm") and lookup(params, "ready.fitted_on"):
+        yield "ready models use the backbone as it is, so with ready.fitted_on, set trunk.instance_norm to 0"
 
 
 def _protocol_faults(params: dict[str, Any]) -> Iterator[str]:

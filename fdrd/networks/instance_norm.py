@@ -16,11 +16,9 @@ class MixedNorm(nn.Module):
         self.norm, self.share = norm, share
 
     def forward(self, maps: Tensor) -> Tensor:
-        norm, exact = self.norm, maps.float()
+        norm, (own_mean, own_variance) = self.norm, moments(maps)
         assert norm.running_mean is not None
         assert norm.running_var is not None
-        own_mean = exact.mean((2, 3))
-        own_variance = (exact.square().mean((2, 3)) - own_mean.square()).clamp(min=0)
         mean = (1 - self.share) * norm.running_mean + self.share * own_mean
         variance = (1 - self.share) * norm.running_var + self.share * own_variance
         factor = norm.weight * (variance + norm.eps).rsqrt()
@@ -34,6 +32,13 @@ def with_instance_norm(block: nn.Module, share: float) -> nn.Module:
         if isinstance(layer, nn.BatchNorm2d):
             block.set_submodule(name, MixedNorm(layer, share))
     return block
+
+
+def moments(maps: Tensor) -> tuple[Tensor, Tensor]:
+    """The mean and the variance over each map, as (sample, channel)."""
+    maps = maps.float()
+    mean = maps.mean((2, 3))
+    return mean, (maps.square().mean((2, 3)) - mean.square()).clamp(min=0)
 
 
 def scaled_and_shifted(maps: Tensor, factor: Tensor, shift: Tensor) -> Tensor:

@@ -1,15 +1,25 @@
 """Other experts, backbones and methods, from params.yaml to a row and a bundle."""
 
 import json
+from contextlib import chdir
 
+import numpy as np
 import onnxruntime
 import pytest
 from safetensors.numpy import load_file
 
 from fdrd import Recognizer
+from fdrd.core import layout
 from fdrd.core.files import sha256
+from fdrd.core.packed import Packed
+from fdrd.core.params import read_params
 from fdrd.datasets.demo import draw
+from fdrd.model.network_files import load_network
+from fdrd.model.scoring import Scorer
+from fdrd.protocols.folds import load_folds
+from fdrd.training.data import TrainingData
 from tests.graphs import write_recogniser
+from tests.models import features_of
 
 WAY = "caricature_to_photo"
 
@@ -59,6 +69,25 @@ def test_another_backbone_is_a_row_and_the_frozen_experts_are_not_run_again(proj
     assert result["untuned"][WAY]["auc"] != main["untuned"][WAY]["auc"]
     assert result[WAY]["auc"] > result["untuned"][WAY]["auc"]
     assert str(tmp_path) not in json.dumps(result)
+
+
+def test_instance_norm_reaches_the_model_and_its_bundle_but_not_the_untuned_row(project):
+    before = project.json("metrics/summary.json")
+    project.set({"trunk.instance_norm": 0.5, "trunk.cached": 1, "stage1.epochs": 1, "stage2.epochs": 1})
+    assert "pretrain" not in project.repro("evaluate", "bundle")
+    after = project.json("metrics/summary.json")
+    assert after["untuned"][WAY]["auc"] == pytest.approx(before["untuned"][WAY]["auc"], abs=0.02)
+    assert after["closed_form"][WAY] != before["closed_form"][WAY]
+
+    with chdir(project.root):
+        data, (fold,) = TrainingData.of(read_params()), load_folds(layout.FINAL_FOLD)
+        network = load_network(layout.FINAL_WEIGHTS / "final.safetensors", data.backbone, data.size, 1)
+        features = features_of(network, data, ["gradients"])
+        expected = Scorer(read_params(), data.manifest).adapted(features, fold)
+        photos = np.flatnonzero(data.manifest.modality)[:20]
+        pictures = [Packed(layout.PICTURES)[row] for row in photos]
+        found = Recognizer("models/final", demo=True).embed(pictures, modality="photo").results
+    assert min(x.features @ y for x, y in zip(found, expected[photos], strict=True)) > 0.99
 
 
 def test_the_closed_form_is_a_method_and_one_expert_keeps_the_first_format(project):

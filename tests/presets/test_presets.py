@@ -138,6 +138,13 @@ def test_the_check_names_every_fault_at_once():
     assert [message for message in (*faults.values(), "beside another method") if message not in said] == []
 
 
+def test_instance_norm_is_refused_where_it_would_be_ignored():
+    presets.apply(["cavi", "ready", "insightface"], ["trunk.instance_norm=0.3"])
+    said = "; ".join(param_faults(read_params()))
+    assert "insightface backbone has no stem with batch norm" in said
+    assert "with ready.fitted_on, set trunk.instance_norm to 0" in said
+
+
 def test_the_check_covers_each_variant():
     Path("presets/variants/mine.yaml").write_text("model: {frozen: 9}")
     presets.apply([], ["compare.variants=[mine]"])

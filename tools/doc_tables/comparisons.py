@@ -24,7 +24,7 @@ def findings(metrics: Path) -> str:
     plain = _scores(metrics, "fine-tune")
     rivals = [_scores(metrics, name) for name in TABLE_1 if name != "fdrd"]
     rows = [
-        row("FDRD, from the stem up: `fdrd.json`", _scores(metrics, "fdrd")),
+        row("FDRD, from the stem up: `fdrd.json`", _scores(metrics, "from-stem")),
         row("the same, with no mirror image", _scores(metrics, "full-no-mirror").only(list(plain.rounds))),
         row("plain fine-tuning, likewise", plain),
         row("`quick`: closed form", _scores(metrics, "quick-fdrd", "closed_form")),

@@ -14,7 +14,7 @@ from fdrd.methods.fdrd.modules import ModalityCvae
 from fdrd.methods.fdrd.objective import Decomposing
 from fdrd.model.whitening import group_means
 from fdrd.networks.backbone import pool
-from fdrd.networks.instance_norm import scaled_and_shifted
+from fdrd.networks.instance_norm import moments, scaled_and_shifted
 from fdrd.training.batches import Batch
 from fdrd.training.parts import extract
 from fdrd.training.tuning import ForwardPass, Terms
@@ -24,10 +24,8 @@ SAMPLED = 768  # training pictures, from whose styles the CVAE starts
 
 def style_of(maps: Tensor) -> Tensor:
     """(sample, mean of each channel and then log deviation of each, 1, 1)."""
-    mean = maps.mean((2, 3), keepdim=True, dtype=torch.float32)
-    square = torch.linalg.vector_norm(maps, dim=(2, 3), keepdim=True, dtype=torch.float32).square()
-    variance = (square / maps.shape[2:].numel() - mean.square()).clamp(min=0)
-    return torch.cat([mean, (variance + 1e-4).log() / 2], 1)
+    mean, variance = moments(maps)
+    return torch.cat([mean, (variance + 1e-4).log() / 2], 1)[..., None, None]
 
 
 class ByStyle(Decomposing):
