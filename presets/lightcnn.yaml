@@ -2,5 +2,5 @@
 align: {size: 128, margin: 0.05}
 pretrain: {backbone: lightcnn29v2, mode: load}
 experts: {joined: []}
-trunk: {cached: 0}
+trunk: {cached: 0, instance_norm: 0}
 model: {frozen: 0, width: 256}

@@ -1,6 +1,6 @@
 # The paper's own settings, with none of our additions. Meant for a GPU.
 experts: {joined: []}
-trunk: {cached: 0}
+trunk: {cached: 0, instance_norm: 0}
 model: {hidden: 512, frozen: 0, fold_norm: false, closed_form_start: false}
 loss:
   classifier: linear

@@ -145,6 +145,12 @@ def test_instance_norm_is_refused_where_it_would_be_ignored():
     assert "with ready.fitted_on, set trunk.instance_norm to 0" in said
 
 
+@pytest.mark.parametrize("name", ["insightface", "lightcnn", "paper"])
+def test_a_preset_that_has_no_use_for_instance_norm_turns_it_off(name):
+    presets.apply(["cavi", "fdrd", name], [])
+    assert read_params()["trunk"]["instance_norm"] == 0
+
+
 def test_the_check_covers_each_variant():
     Path("presets/variants/mine.yaml").write_text("model: {frozen: 9}")
     presets.apply([], ["compare.variants=[mine]"])

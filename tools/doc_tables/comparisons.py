@@ -3,13 +3,31 @@
 from pathlib import Path
 
 from fdrd.core.files import read_json
-from fdrd.reporting.comparing import Scores, arrow
+from fdrd.reporting.comparing import Scores, arrow, difference_text
 from fdrd.reporting.formats import markdown
 from fdrd.reporting.published import TABLE_1, TABLE_2, published
 
 
 def _scores(metrics: Path, name: str, features: str = "model") -> Scores:
     return Scores.of_result(metrics / f"results/cavi/{name}.json", features)
+
+
+def alone(metrics: Path) -> str:
+    runs = {
+        "Inception-ResNet, untuned": _scores(metrics, "fdrd", "untuned"),
+        "InsightFace's `w600k_mbf`, untuned, from the default's run": _scores(
+            metrics, "default", "untuned_w600k_mbf"
+        ),
+        "closed form without instance norm, likewise": _scores(metrics, "backbone-alone", "closed_form"),
+        "closed form": _scores(metrics, "fdrd", "closed_form"),
+        "**FDRD**": (model := _scores(metrics, "fdrd")),
+    }
+    ways = model.directions
+    rows = (
+        [label, *map(run.text, ways), *("" if run is model else difference_text(model, run, x) for x in ways)]
+        for label, run in runs.items()
+    )
+    return markdown(["Rank-1, %", *map(arrow, ways), *(f"FDRD's gain, {arrow(way)}" for way in ways)], rows)
 
 
 def findings(metrics: Path) -> str:
@@ -24,7 +42,7 @@ def findings(metrics: Path) -> str:
     plain = _scores(metrics, "fine-tune")
     rivals = [_scores(metrics, name) for name in TABLE_1 if name != "fdrd"]
     rows = [
-        row("FDRD, from the stem up: `fdrd.json`", _scores(metrics, "from-stem")),
+        row("FDRD, `from-stem`", _scores(metrics, "from-stem")),
         row("the same, with no mirror image", _scores(metrics, "full-no-mirror").only(list(plain.rounds))),
         row("plain fine-tuning, likewise", plain),
         row("`quick`: closed form", _scores(metrics, "quick-fdrd", "closed_form")),
@@ -55,4 +73,4 @@ def detectors(metrics: Path) -> str:
     return markdown(["detector", "faces found, %", "untuned", "closed form"], rows)
 
 
-TABLES = (findings, paper, detectors)
+TABLES = (alone, findings, paper, detectors)
