@@ -610,8 +610,6 @@ stages:
         - fdrd/evaluation/vectors.py
         - fdrd/losses
         - fdrd/methods/fdrd
-        - fdrd/model/adapter.py
-        - fdrd/model/features.py
         - fdrd/model/network.py
         - fdrd/model/network_files.py
         - fdrd/model/whitening.py

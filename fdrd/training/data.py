@@ -57,7 +57,10 @@ class TrainingData:
     @cached_property
     def pooled(self) -> Tensor:
         """The untuned backbone's last map of every picture."""
-        return load_file(self.root / layout.UNTUNED / "backbone.safetensors")["identity"].float().mean(1)
+        return self.untuned("identity")
+
+    def untuned(self, feature: str) -> Tensor:
+        return load_file(self.root / layout.UNTUNED / "backbone.safetensors")[feature].float().mean(1)
 
     @property
     def size(self) -> int:

@@ -9,7 +9,6 @@ import torch
 from fdrd.core.manifest import Rows
 from fdrd.methods.fdrd.objective import Decomposing, Fdrd
 from fdrd.methods.fdrd.phases import fdrd_objective
-from fdrd.model.features import as_they_come
 from fdrd.model.network_files import restore
 from fdrd.networks.backbone import pool
 from fdrd.networks.expert import Features
@@ -34,7 +33,7 @@ def tsne_features(stages: list[Fdrd]) -> Features:
     manifest = data.manifest
     people = fold.probe.get(manifest.modalities[1]) or next(iter(fold.probe.values()), manifest.people)
     rows = np.concatenate([manifest.rows(m, [name])[:PICTURES] for name in people[:PEOPLE] for m in (0, 1)])
-    found = {"rows": torch.from_numpy(rows), "untuned": as_they_come([])["untuned"][rows]}
+    found = {"rows": torch.from_numpy(rows), "untuned": data.untuned("embedding")[rows]}
     for number, objective in enumerate(stages, 1):
         found |= {f"{name}{number}": x for name, x in inspected(objective, rows).items()}
     return found
