@@ -17,7 +17,8 @@ from fdrd.training.parts import Parts
 def untuned(stage: Stage) -> None:
     data = TrainingData.of(stage.params)
     network = Untuned(data.backbone, data.size, cached=data.cached).to(data.device.place)
-    plain_blocks, count = data.backbone.fused().to(data.device.place), len(data.crops.rows)
+    plain_blocks = data.backbone.fused().to(data.device.place) if data.instance_norm else None
+    count = len(data.crops.rows)
 
     def extractor(rows: Rows) -> Features:
         frozen, early = network.run_trunk(data.crops.views(rows, mirror=True), done=0)
@@ -25,7 +26,7 @@ def untuned(stage: Stage) -> None:
         named = {f"features/{name}": x for name, x in features.items()}
         named["trunk"] = frozen.permute(0, 2, 3, 1) if data.cached else frozen[:, :0]
         named = by_view(named, mirror=True)
-        if data.instance_norm:  # the untuned row is of the backbone as it comes
+        if plain_blocks is not None:  # the untuned row is of the backbone as it comes
             maps = plain_blocks(data.crops.views(rows, mirror=False))
             named["features/embedding"] = network.embedding(pool(maps))[:, None]
         return named
