@@ -127,10 +127,10 @@ post:  # the adapter: fitted on training pictures, with no gradient step
   width: 1024  # principal directions kept of all together; 0, or too few pictures, keeps all
   within_pairs: 4  # the weight of DVG's `whitened` pairs in the within-person covariance; the real people's is 1
   between_pairs: 1  # the same for the covariance between those pairs, which damps what look-alikes share
-  experts:  # the same for each frozen expert. With `quality`, a picture's weight follows its feature's length
-    w600k_mbf: {weight: 2, shrinkage: 2, quality: 1.5, detail: 0, detail_shrinkage: 0.3}
-    siglip2: {weight: 1.25, shrinkage: 2, detail: 1, detail_shrinkage: 0.7}
-    buffalo_l: {weight: 2, shrinkage: 2, quality: 1.5, detail: 0, detail_shrinkage: 0.3}
+  experts:  # the same for each frozen expert. `between` damps what look-alikes share, and with `quality` a picture's weight follows its feature's length
+    w600k_mbf: {weight: 2, shrinkage: 5, quality: 2, photo_quality: 0, detail: 0, detail_shrinkage: 0.3}
+    siglip2: {weight: 1.2, shrinkage: 2, between: 0.1, detail: 1, detail_shrinkage: 0.7}
+    buffalo_l: {weight: 2, shrinkage: 5, quality: 2, photo_quality: 0, detail: 0, detail_shrinkage: 0.3}
     onnx: {weight: 2, shrinkage: 2, quality: 0, detail: 0, detail_shrinkage: 0.3}
     timm: {weight: 0.7, shrinkage: 1}
     transformers: {weight: 0.7, shrinkage: 1}

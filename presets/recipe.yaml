@@ -85,9 +85,9 @@ post:
   within_pairs: 4
   between_pairs: 1
   experts:
-    w600k_mbf: {weight: 2, shrinkage: 2, quality: 1.5, detail: 0, detail_shrinkage: 0.3}
-    siglip2: {weight: 1.25, shrinkage: 2, detail: 1, detail_shrinkage: 0.7}
-    buffalo_l: {weight: 2, shrinkage: 2, quality: 1.5, detail: 0, detail_shrinkage: 0.3}
+    w600k_mbf: {weight: 2, shrinkage: 5, quality: 2, photo_quality: 0, detail: 0, detail_shrinkage: 0.3}
+    siglip2: {weight: 1.2, shrinkage: 2, between: 0.1, detail: 1, detail_shrinkage: 0.7}
+    buffalo_l: {weight: 2, shrinkage: 5, quality: 2, photo_quality: 0, detail: 0, detail_shrinkage: 0.3}
     onnx: {weight: 2, shrinkage: 2, quality: 0, detail: 0, detail_shrinkage: 0.3}
     timm: {weight: 0.7, shrinkage: 1}
     transformers: {weight: 0.7, shrinkage: 1}

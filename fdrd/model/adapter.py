@@ -20,7 +20,9 @@ PICTURES_A_DIRECTION = 4
 class ExpertShare(Params):
     weight: float = Field(default=1, ge=0, le=100)
     shrinkage: float = Field(gt=0)
+    between: float = Field(default=0, ge=0, le=100)
     quality: float = Field(default=0, ge=0, le=4)
+    photo_quality: float | None = Field(default=None, ge=0, le=4)
     detail: float = Field(default=0, ge=0, le=10)
     detail_shrinkage: float = Field(default=0.3, gt=0)
 
@@ -42,8 +44,9 @@ class PostParams(ExpertShare):
         """Those of `features` that have a weight."""
         parts = []
         for expert, share in {BACKBONE: self, **self.experts}.items():
-            parts.append(Part(f"{expert}/identity", share.weight, share.shrinkage, share.quality))
-            parts.append(Part(f"{expert}/detail", share.weight * share.detail, share.detail_shrinkage))
+            weight, between, powers = share.weight, share.between, (share.quality, share.photo_quality)
+            parts.append(Part(f"{expert}/identity", weight, share.shrinkage, between, *powers))
+            parts.append(Part(f"{expert}/detail", weight * share.detail, share.detail_shrinkage, between))
         return [part for part in parts if part.weight and part.name in features]
 
 
@@ -52,7 +55,14 @@ class Part:
     name: str
     weight: float
     shrinkage: float
+    between: float = 0
     quality: float = 0
+    photo_quality: float | None = None  # in place of `quality` for the second modality
+
+    @property
+    def powers(self) -> tuple[float, float]:
+        """By modality."""
+        return self.quality, self.quality if self.photo_quality is None else self.photo_quality
 
 
 class AdaptedPart(nn.Module):
@@ -63,11 +73,13 @@ class AdaptedPart(nn.Module):
     """
 
     usual_length: Tensor  # (modality, 1)
+    powers: Tensor  # (modality, 1)
 
     def __init__(self, part: Part, whitening: Whitening, usual_length: Tensor) -> None:
         super().__init__()
         self.part, self.whitening = part, whitening
         self.register_buffer("usual_length", usual_length)
+        self.register_buffer("powers", torch.tensor(part.powers).float()[:, None], persistent=False)
 
     @classmethod
     def fit(
@@ -80,14 +92,12 @@ class AdaptedPart(nn.Module):
         pairs: Tensor | None = None,
     ) -> Self:
         shrinkage = part.shrinkage if params.whiten else None
-        generated = None
+        unit, generated = functional.normalize(features), None
         if pairs is not None:
             generated = pair_covariance(
                 functional.normalize(pairs), params.within_pairs, params.between_pairs
             )
-        whitening = Whitening.fit(
-            functional.normalize(features), person, modality, params.centre, shrinkage, generated
-        )
+        whitening = Whitening.fit(unit, person, modality, params.centre, shrinkage, generated, part.between)
         return cls(part, whitening, group_means(features.norm(dim=1, keepdim=True), modality))
 
     def narrowed(self, features: Tensor, modality: Tensor, width: int) -> Self:
@@ -98,10 +108,10 @@ class AdaptedPart(nn.Module):
 
     def forward(self, features: Tensor, modality: Tensor) -> Tensor:
         white = functional.normalize(self.whitening(functional.normalize(features), modality))
-        if not self.part.quality:
+        if not any(self.part.powers):
             return self.part.weight * white
         length = features.norm(dim=1, keepdim=True) / self.usual_length[modality]
-        weighted: Tensor = self.part.weight * length**self.part.quality * white
+        weighted: Tensor = self.part.weight * length ** self.powers[modality] * white
         return weighted
 
 

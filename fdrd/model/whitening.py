@@ -24,11 +24,13 @@ class Whitening(nn.Module):
         centre: bool,
         shrinkage: float | None,
         generated: Tensor | None = None,
+        between: float = 0,
     ) -> Self:
         """The matrix is upper triangular. With no `shrinkage`, there is none."""
         means = group_means(features, modality) if centre else features.new_zeros(2, 1)
-        centred = features - means[modality]
-        return cls(means, within_whitener(centred, person, shrinkage, generated) if shrinkage else None)
+        if not shrinkage:
+            return cls(means, None)
+        return cls(means, within_whitener(features - means[modality], person, shrinkage, generated, between))
 
     def forward(self, features: Tensor, modality: Tensor) -> Tensor:
         centred = features - self.means[modality]
@@ -49,18 +51,22 @@ def pair_covariance(features: Tensor, within: float, between: float) -> Tensor:
 
 
 def within_whitener(
-    features: Tensor, person: Tensor, shrinkage: float, generated: Tensor | None = None
+    features: Tensor, person: Tensor, shrinkage: float, generated: Tensor | None = None, between: float = 0
 ) -> Tensor:
     """A matrix that damps the directions in which one person's pictures differ.
 
     It whitens the within-person covariance plus `shrinkage` times its mean eigenvalue. Any square
     root gives the same cosines, and the Cholesky factor is the quickest to find. `generated` is a
-    covariance of generated people, which is added to that of the real ones.
+    covariance of generated people, which is added to that of the real ones. So is `between` times the
+    covariance of people's means, which damps the broad traits that look-alikes share.
     """
-    spread = features - group_means(features, person)[person]
+    means, freedom = group_means(features, person)[person], len(person) - len(person.unique())
+    spread = features - means
     covariance = spread.T @ spread
     if generated is not None:
-        covariance += generated * max(len(person) - len(person.unique()), 1)
+        covariance += generated * max(freedom, 1)
+    if between and freedom:
+        covariance += between * freedom * means.T.cov(correction=0)
     size, total = len(covariance), covariance.trace()
     identity = torch.eye(size)
     if total <= 1e-9 * features.square().sum():  # one picture a person

@@ -34,6 +34,33 @@ def test_the_whitener_inverts_the_shrunk_within_person_covariance():
     assert torch.equal(within_whitener(features, torch.arange(60), 2), torch.eye(5))
 
 
+def test_between_adds_that_share_of_the_covariance_of_peoples_means():
+    torch.manual_seed(0)
+    person = torch.arange(60) // 6
+    features = torch.randn(60, 5) + (torch.randn(10, 5) * torch.arange(5))[person] + 3
+    within = np.mean([np.cov(features[person == p].T) for p in range(10)], axis=0)
+    covariance = within + 0.3 * np.cov(features.view(10, 6, 5).mean(1).T, ddof=0)
+    expected = np.linalg.inv(covariance / np.linalg.eigvalsh(covariance).mean() + 2 * np.eye(5))
+    whitener = within_whitener(features, person, 2, between=0.3)
+    assert (whitener @ whitener.T).numpy() == pytest.approx(expected, abs=1e-5)
+    assert torch.equal(within_whitener(features, torch.arange(60), 2, between=0.3), torch.eye(5))
+
+
+@pytest.mark.parametrize("part", ["identity", "detail"])
+def test_between_parts_people_who_share_a_broad_trait(features, part):
+    trait = torch.from_numpy(MANIFEST.person % 2)
+    features["other/identity"][:, 0] += 10 * trait
+    alike = (trait[:, None] == trait).numpy() & (MANIFEST.person[:, None] != MANIFEST.person)
+
+    def look_alikes_cosine(between):
+        share = {"shrinkage": 0.1, "detail": 1, "detail_shrinkage": 0.1, "between": between}
+        adapting = scorer(weight=0, experts={"other": share})
+        adapted = adapting.adapted({f"other/{part}": features["other/identity"]}, FOLD)
+        return (adapted @ adapted.T)[alike].mean()
+
+    assert look_alikes_cosine(1) < look_alikes_cosine(0) / 2
+
+
 def test_the_adapter_is_blind_to_probes(features):
     narrowing, kept = scorer(detail=0.8, width=20), {name: x.clone() for name, x in features.items()}
     before = narrowing.adapter(features, FOLD)(kept, narrowing.modality)
@@ -70,8 +97,16 @@ def test_the_modality_is_told_without_the_features_that_depend_on_it(features):
     assert (classifier(features) == modality).float().mean() > 0.99
 
 
-def test_a_short_feature_leaves_more_to_the_other_experts(features):
-    adapting = scorer(experts={"other": {"shrinkage": 1, "quality": 2}})
+@pytest.mark.parametrize(
+    ("powers", "left"),
+    [
+        ({"quality": 2}, (1 / 4, 1 / 4)),
+        ({"quality": 2, "photo_quality": 0}, (1 / 4, 1)),
+        ({"photo_quality": 1}, (1, 1 / 2)),
+    ],
+)
+def test_a_short_feature_leaves_more_to_the_other_experts(features, powers, left):
+    adapting = scorer(experts={"other": {"shrinkage": 1, **powers}})
     adapter = adapting.adapter(features, FOLD)
 
     def share(features):
@@ -80,7 +115,7 @@ def test_a_short_feature_leaves_more_to_the_other_experts(features):
 
     halved = features | {"other/identity": features["other/identity"] / 2}
     assert share(features).median() == pytest.approx(1, abs=0.1)
-    torch.testing.assert_close(share(halved), share(features) / 4)
+    torch.testing.assert_close(share(halved), share(features) * torch.tensor(left)[adapting.modality])
 
 
 def test_generated_pairs_count_as_people_of_two_pictures_less_what_all_pairs_share():
