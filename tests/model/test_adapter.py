@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 import torch
 
+from fdrd.core.onnx_session import open_session
 from fdrd.model.adapter import Adapter, ModalityClassifier, PostParams
+from fdrd.model.model import export_onnx
 from fdrd.model.scoring import Scorer
 from fdrd.model.whitening import pair_covariance, within_whitener
 from fdrd.protocols.drawn import SplitParams, drawn_rounds
@@ -116,6 +118,17 @@ def test_a_short_feature_leaves_more_to_the_other_experts(features, powers, left
     halved = features | {"other/identity": features["other/identity"] / 2}
     assert share(features).median() == pytest.approx(1, abs=0.1)
     torch.testing.assert_close(share(halved), share(features) * torch.tensor(left)[adapting.modality])
+
+
+def test_an_exported_part_weighs_each_picture_by_its_own_modalitys_power(features, tmp_path):
+    adapting = scorer(quality=2, photo_quality=0)
+    (part,) = adapting.adapter(features, FOLD).adapted
+    own, modality = features["backbone/identity"], adapting.modality
+    export_onnx(part, {"own": own[:3], "modality": modality[:3]}, ["adapted"], tmp_path / "part.onnx")
+    (found,) = open_session(tmp_path / "part.onnx").run(
+        None, {"own": own.numpy(), "modality": modality.numpy()}
+    )
+    assert found == pytest.approx(part(own, modality).numpy(), abs=1e-5)
 
 
 def test_generated_pairs_count_as_people_of_two_pictures_less_what_all_pairs_share():

@@ -6,11 +6,14 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
+from fdrd.bundling.ready_adapter import ReadyAdapter
 from fdrd.checking.params import param_faults
 from fdrd.comparison.variants import changes_of
 from fdrd.core.errors import UserError
 from fdrd.core.params import flatten, read_params
 from fdrd.datasets.request import DataParams
+from fdrd.inference.ready import ADAPTER
+from fdrd.model.adapter import PostParams
 from fdrd.pretraining.params import PretrainParams
 from fdrd.project import presets
 from fdrd.training.task import TrainParams
@@ -149,6 +152,17 @@ def test_instance_norm_is_refused_where_it_would_be_ignored():
 def test_a_preset_that_has_no_use_for_instance_norm_turns_it_off(name):
     presets.apply(["cavi", "fdrd", name], [])
     assert read_params()["trunk"]["instance_norm"] == 0
+
+
+def test_the_ready_preset_has_the_shares_of_the_shipped_adapter():
+    presets.apply(["cavi", "ready"], [])
+    shipped = [x.part for x in ReadyAdapter.load(ADAPTER).parts]
+    parts = PostParams.parse(read_params()).parts({part.name: None for part in shipped})
+
+    def shares(parts):
+        return [(x.name, x.weight, x.shrinkage, x.between, x.powers) for x in parts]
+
+    assert shares(parts) == shares(shipped)
 
 
 def test_the_check_covers_each_variant():
