@@ -61,7 +61,7 @@ class Candidate:
         if len(mistaken := np.flatnonzero(self.told != manifest.modality)):
             for name, again in self._tuned(mistaken, self.told).items():
                 features[name][torch.from_numpy(mistaken)] = again
-        self.features: Floats = self.adapter(features, torch.from_numpy(self.told)).numpy()
+        self.features: Floats = self.adapter.in_blocks(features, torch.from_numpy(self.told)).numpy()
 
     def _tuned(self, rows: Rows, modality: Rows) -> Features:
         extractor, parts = extractor_of({"": self.network}, self._data, modality, self._mirror), []

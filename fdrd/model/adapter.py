@@ -15,6 +15,7 @@ from fdrd.networks.expert import Features
 
 BACKBONE = "backbone"  # the tuned expert's name. A feature's is that of its expert, a slash, and its own
 PICTURES_A_DIRECTION = 4
+BLOCK = 512  # pictures
 
 
 class ExpertShare(Params):
@@ -143,13 +144,18 @@ class Adapter(nn.Module):
         # A few pictures span only some directions, and new people lie mostly in the others.
         enough = len(person) >= min(total, PICTURES_A_DIRECTION * params.width)
         if len(parts) > 1 and 0 < params.width < total and enough:
-            return cls(adapted, _main_directions(cls(adapted)(features, modality), params.width))
+            return cls(adapted, _main_directions(cls(adapted).in_blocks(features, modality), params.width))
         return cls(adapted)
 
     def forward(self, features: Features, modality: Tensor) -> Tensor:
         parts = zip(self.parts, self.adapted, strict=True)
         joined = torch.cat([adapt(features[part.name], modality) for part, adapt in parts], 1)
         return functional.normalize(joined if self.directions is None else joined @ self.directions)
+
+    def in_blocks(self, features: Features, modality: Tensor) -> Tensor:
+        """The same for a whole data set, whose intermediate copies would be large and slow to allocate."""
+        blocks = (slice(start, start + BLOCK) for start in range(0, len(modality), BLOCK))
+        return torch.cat([self({k: x[rows] for k, x in features.items()}, modality[rows]) for rows in blocks])
 
 
 class Unadapted(nn.Module):

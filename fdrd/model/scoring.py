@@ -26,8 +26,7 @@ class Scorer:
         return Adapter.fit(training, torch.from_numpy(labels), self.modality[rows], self.post, pairs)
 
     def adapted(self, features: Features, fold: Fold, pairs: Features | None = None) -> Floats:
-        adapted: Floats = self.adapter(features, fold, pairs)(features, self.modality).numpy()
-        return adapted
+        return self.adapter(features, fold, pairs).in_blocks(features, self.modality).numpy()
 
     def score(self, unit_features: Floats, fold: Fold) -> FoldScores:
         return score_fold(unit_features, fold, self.manifest, self.centres)

@@ -73,6 +73,12 @@ def test_the_adapter_is_blind_to_probes(features):
     assert torch.equal(narrowing.adapter(features, FOLD)(kept, narrowing.modality), before)
 
 
+def test_a_data_set_is_adapted_in_blocks_as_it_would_be_at_once(features):
+    adapting = scorer(detail=0.8, width=20, quality=2, photo_quality=0)
+    at_once = adapting.adapter(features, FOLD)(features, adapting.modality)
+    assert adapting.adapted(features, FOLD) == pytest.approx(at_once.numpy(), abs=1e-5)
+
+
 def test_each_part_counts_by_the_square_of_its_weight(features):
     def cosines(features, **post):
         adapted = scorer(**post).adapted(features, FOLD)[:50]
