@@ -14,7 +14,7 @@ from fdrd.core.progress import say
 from fdrd.training.rival import rival_named
 
 RATES = (0.001, 0.004, 0.012)  # of each tensor's size, under train.relative_steps
-ABSOLUTE_RATES = (0.0001, 0.0003, 0.001)
+ABSOLUTE_RATES = (0.0003, 0.001, 0.003)  # about the paper's
 
 
 def rate_params(method: str, rate: float) -> dict[str, float]:
