@@ -9,6 +9,7 @@ from torch.nn import functional
 from fdrd.model.whitening import Whitening
 
 SHRINKAGE = 3.0
+RIDGE = 1e-3  # of the regression from standardised features back to the pooled map
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,10 @@ class Start:
         further = torch.randn(max(width - len(projection), 0), channels)
         reduce = torch.cat([projection[:width], further]).T
         reduce = reduce / (pooled @ reduce).std(0).clamp(min=1e-6)
-        return cls(mean.expand(2, -1), reduce, torch.linalg.pinv(reduce), (pooled - mean) @ reduce)
+        features = (pooled - mean) @ reduce
+        scatter = features.T @ features + RIDGE * len(features) * torch.eye(width)
+        expand = torch.linalg.solve(scatter, features.T @ (pooled - mean))
+        return cls(mean.expand(2, -1), reduce, expand, features)
 
 
 def _reduction(white: Tensor, whitener: Tensor, projection: Tensor, width: int) -> tuple[Tensor, Tensor]:

@@ -1,2 +1,2 @@
-# Start the new layers at random.
+# Start from the backbone's own projection, as the paper's settings do.
 model: {closed_form_start: false}

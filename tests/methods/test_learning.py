@@ -20,6 +20,8 @@ from tests.models import features_of
 from tools.closure import ROOT
 
 BY_STYLE = {"model.split": 2, "loss.weights.cvae_kl": 0.0002}
+SMALL = {"train.batch": 16, "model.hidden": 64, "stage1.epochs": 4, "stage2.epochs": 4}
+PAPER = flatten(read_params(ROOT / "presets/paper.yaml")) | SMALL
 
 
 @pytest.fixture
@@ -51,14 +53,24 @@ def test_the_tuned_backbone_beats_its_closed_form(demo, both_stages):
     assert mean(gains) > 4
 
 
-def test_the_papers_settings_do_not_collapse(both_stages):
-    paper = flatten(read_params(ROOT / "presets/paper.yaml"))
-    small = {"train.batch": 16, "model.hidden": 64, "stage1.epochs": 4, "stage2.epochs": 4}
-    first, second = both_stages(paper | small)
+@torch.no_grad()
+def test_under_the_papers_settings_a_restored_map_starts_with_its_own_identity(demo):
+    data, fold, params = demo
+    trainer = fdrd_trainer(2, None, data, fold, assigned(params, PAPER))
+    fdrd, batch = trainer.objective.eval(), trainer.batch(0, 0)
+    seen = fdrd.forward_pass(batch, fdrd.labels[batch.samples], fdrd.modalities[batch.samples])
+    identity, features = fdrd.decompose(seen)
+    assert features.norm() < 0.3 * identity.norm()
+    again = fdrd.network.identity(fdrd.restore(identity, features), seen.modality)["identity"]
+    assert torch.cosine_similarity(again, seen.identity).mean() > 0.95
+
+
+def test_the_papers_settings_end_better_than_they_start(both_stages):
+    first, second = both_stages(PAPER)
     assert list(first.scores) == list(second.scores) == [0, 4]
     assert second.scores[0] == first.scores[4]
     start, end = (mean(scores.values()) for scores in (first.scores[0], second.scores[4]))
-    assert end > max(0.75 * start, 2 * 100 / 15)  # twice chance
+    assert end > max(start, 2 * 100 / 15)  # twice chance
     assert max(max(curve) for curve in first.curves().values()) < 20
 
 

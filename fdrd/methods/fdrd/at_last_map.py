@@ -20,8 +20,16 @@ class AtLastMap(Decomposing):
         self.modality_classifier = nn.Linear(width, 1)
         self.fusion = Fusion(shape[0], self.model.model_copy(update={"width": width}))
         self.cvae = ModalityCvae(width * shape[1:].numel(), self.model.latent)
-        if self.model.closed_form_start:
-            self._start_restoring()
+        self._start_restoring()
+        if not self.model.closed_form_start:
+            self._start_separating()
+
+    @torch.no_grad()
+    def _start_separating(self) -> None:
+        """S's last norm gives back the usual size of its input, so that little is left as modality feature."""
+        head, blocks = self.network.head, self.network.blocks[self.network.cached :]
+        sizes, _ = self.sampled(lambda inputs: head.reduce(blocks(inputs)).flatten(1).std(1))
+        head.separator[-2].weight.fill_(sizes.mean())  # type: ignore[index, operator]
 
     @torch.no_grad()
     def _start_restoring(self) -> None:

@@ -6,7 +6,6 @@ picture's identity under another modality's style, and learns to find the same p
 
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -16,10 +15,7 @@ from fdrd.model.whitening import group_means
 from fdrd.networks.backbone import pool
 from fdrd.networks.instance_norm import moments, scaled_and_shifted
 from fdrd.training.batches import Batch
-from fdrd.training.parts import extract
 from fdrd.training.tuning import ForwardPass, Terms
-
-SAMPLED = 768  # training pictures, from whose styles the CVAE starts
 
 
 def style_of(maps: Tensor) -> Tensor:
@@ -37,24 +33,14 @@ class ByStyle(Decomposing):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.split = max(self.model.split, self.network.cached)
-        styles, modality = self._sampled_styles()
+        blocks = self.network.blocks[self.network.cached : self.split]
+        styles, modality = self.sampled(lambda inputs: style_of(blocks(inputs)))
         self.register_buffer("usual", styles.mean(0))
         self.register_buffer("spread", styles.std(0) + 0.1 * styles.std(0).mean())
         self.modality_classifier = nn.Linear(styles.shape[1], 1)
         self.cvae = ModalityCvae(styles.shape[1], self.model.latent)
         features = ((styles - self.usual) / self.spread).flatten(1)
         self.cvae.start_from(features, modality, group_means(features, modality))
-
-    def _sampled_styles(self) -> tuple[Tensor, Tensor]:
-        task, network = self.task, self.network.to(self.task.data.device.place)
-        samples = np.unique(np.linspace(0, len(task.rows) - 1, SAMPLED).astype(int))
-        inputs, blocks = task.data.inputs(network), network.blocks[network.cached : self.split]
-        found = extract(
-            lambda rows: {"style": style_of(blocks(inputs.views(rows, mirror=False)))},
-            task.rows[samples],
-            task.data.device,
-        )
-        return found["style"].float(), task.modalities[torch.from_numpy(samples)]
 
     def maps(self, batch: Batch, modality: Tensor) -> tuple[Tensor, Tensor]:
         """In place of the trunk's maps, those that are decomposed."""

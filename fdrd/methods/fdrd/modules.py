@@ -2,7 +2,6 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from fdrd.methods.fdrd.params import ModelParams
 from fdrd.model.network import Network, Reduction
@@ -28,7 +27,8 @@ class Decomposition(Reduction):
             )
             nn.init.constant_(last_norm.weight, QUIET if self.shortcut else 1)
             if not self.shortcut:
-                _start_as_identity(self.separator)
+                # Adam's first steps would scramble small weights. The norms that follow undo their scale.
+                _start_as_identity(self.separator, gain=3 * params.width**0.5)
             self.spatial = nn.Parameter(torch.ones(2, 1, *shape[1:]))  # w_c and w_v
 
     def identity(self, reduced: Tensor, modality: Tensor, offsets: Tensor) -> Tensor:
@@ -45,14 +45,11 @@ class Decomposition(Reduction):
 
 
 @torch.no_grad()
-def _start_as_identity(layers: nn.Sequential) -> None:
-    """As far as their widths allow. Random ones would scramble the pretrained features.
-
-    So would Adam's first steps, unless the weights are large. The norms that follow undo their scale.
-    """
+def _start_as_identity(layers: nn.Sequential, gain: float = 1) -> None:
+    """As far as their widths allow. Random ones would scramble the pretrained features."""
     for layer in layers:
-        if isinstance(layer, nn.Conv2d):
-            nn.init.dirac_(layer.weight).mul_(layer.weight[0].numel() ** 0.5)
+        if isinstance(layer, nn.Conv2d | nn.ConvTranspose2d):
+            nn.init.dirac_(layer.weight).mul_(gain)
             layer.bias.zero_()  # type: ignore[union-attr]
         elif isinstance(layer, nn.PReLU):
             layer.weight.fill_(1)
@@ -113,8 +110,10 @@ class Fusion(nn.Module):
             nn.Conv2d(params.hidden, params.width, 1),
         )
         self.expand = nn.Conv2d(params.width, channels, 1)
+        if not self.shortcut:
+            _start_as_identity(self.mix)
 
     def forward(self, joined: Tensor) -> Tensor:
         mixed = self.mix(joined)
-        restored: Tensor = self.expand(joined + QUIET * mixed if self.shortcut else functional.relu(mixed))
+        restored: Tensor = self.expand(joined + QUIET * mixed if self.shortcut else mixed)
         return restored

@@ -4,6 +4,10 @@ A batch holds the first modality's samples, then as many of the second's. What a
 subclass's to say. Without one, this is plain fine-tuning.
 """
 
+from collections.abc import Callable
+
+import numpy as np
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -13,8 +17,11 @@ from fdrd.methods.fdrd.modules import DecomposingNetwork, ModalityCvae
 from fdrd.methods.fdrd.params import LossParams, ModelParams
 from fdrd.networks.backbone import pool
 from fdrd.training.batches import Batch
+from fdrd.training.parts import extract
 from fdrd.training.task import Task
 from fdrd.training.tuning import ForwardPass, Terms, Tuning
+
+SAMPLED = 768  # training pictures, on which a start is measured
 
 
 class Fdrd(Tuning):
@@ -83,6 +90,16 @@ class Decomposing(Fdrd):
     def consistency(self, restored: Tensor, swapped: Tensor, seen: ForwardPass) -> Terms:
         """Eqs. 2 and 3: the second decomposition."""
         raise NotImplementedError
+
+    def sampled(self, measure: Callable[[Tensor], Tensor]) -> tuple[Tensor, Tensor]:
+        """A measure of the network's inputs for some training pictures, and their modalities."""
+        task = self.task
+        samples = np.unique(np.linspace(0, len(task.rows) - 1, SAMPLED).astype(int))
+        inputs = task.data.inputs(self.network.to(task.data.device.place))
+        found = extract(
+            lambda rows: {"": measure(inputs.views(rows, mirror=False))}, task.rows[samples], task.data.device
+        )
+        return found[""].float(), task.modalities[torch.from_numpy(samples)]
 
     def decomposition_terms(self, seen: ForwardPass) -> Terms:
         identity, features = self.decompose(seen)
