@@ -26,7 +26,7 @@ class AtLastMap(Decomposing):
 
     @torch.no_grad()
     def _start_separating(self) -> None:
-        """S's last norm gives back the usual size of its input, so that little is left as modality feature."""
+        """S's last norm gives back the usual size of its input, which leaves little modality feature."""
         head, blocks = self.network.head, self.network.blocks[self.network.cached :]
         sizes, _ = self.sampled(lambda inputs: head.reduce(blocks(inputs)).flatten(1).std(1))
         head.separator[-2].weight.fill_(sizes.mean())  # type: ignore[index, operator]
