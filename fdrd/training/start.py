@@ -36,12 +36,21 @@ class Start:
         """The projection, standardised as its batch norm would. It knows nothing of people or modalities."""
         channels, mean = pooled.shape[1], pooled.mean(0)
         further = torch.randn(max(width - len(projection), 0), channels)
-        reduce = torch.cat([projection[:width], further]).T
+        reduce = torch.cat([projection, further]).T
         reduce = reduce / (pooled @ reduce).std(0).clamp(min=1e-6)
+        if width < len(projection):
+            reduce = reduce @ _narrowing((pooled - mean) @ reduce, width)
         features = (pooled - mean) @ reduce
         scatter = features.T @ features + RIDGE * len(features) * torch.eye(width)
         expand = torch.linalg.solve(scatter, features.T @ (pooled - mean))
         return cls(mean.expand(2, -1), reduce, expand, features)
+
+
+def _narrowing(features: Tensor, width: int) -> Tensor:
+    """To the main directions, which keeps cosines. A random turn evens out the channels' variances."""
+    directions = torch.linalg.eigh(features.T @ features)[1][:, -width:]
+    turned: Tensor = directions @ torch.linalg.qr(torch.randn(width, width)).Q
+    return turned / (features @ turned).square().mean().sqrt().clamp(min=1e-6)
 
 
 def _reduction(white: Tensor, whitener: Tensor, projection: Tensor, width: int) -> tuple[Tensor, Tensor]:
