@@ -80,6 +80,7 @@ loss:
   within_modality: true  # tell a picture apart only from people seen in its own modality
   centre_reduction: mean  # over the batch. Eq. 5 prints sum
   element_means: false  # squared distances and the CVAE's divergence are means over their elements, not sums
+  detach_modality: false  # a real picture's modality feature trains S and w alone, and not the backbone or D
   weights:
     identity: 1
     centre: 1

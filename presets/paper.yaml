@@ -7,6 +7,7 @@ loss:
   within_modality: false
   centre_reduction: mean
   element_means: true
+  detach_modality: true
   weights:
     identity: 1
     centre: 1

@@ -56,6 +56,7 @@ loss:
   within_modality: true
   centre_reduction: mean
   element_means: false
+  detach_modality: false
   weights:
     identity: 1
     centre: 1

@@ -144,3 +144,10 @@ def test_params_choose_the_terms_and_each_reaches_the_backbone(build, changes, s
     for name, loss in losses.items():
         (gradient,) = torch.autograd.grad(loss, fdrd.network.body[0].weight, retain_graph=True)
         assert gradient.abs().sum() > 0, name
+
+
+def test_under_the_papers_settings_the_modality_term_trains_the_separator_and_not_what_feeds_it(build):
+    fdrd, batch = build("paper")
+    fdrd.losses(batch)["modality"].backward()
+    reached = {name.split(".")[1] for name, x in fdrd.network.named_parameters() if x.grad is not None}
+    assert reached == {"separator", "spatial"}

@@ -44,6 +44,9 @@ class AtLastMap(Decomposing):
         return seen.maps
 
     def decompose(self, seen: ForwardPass) -> tuple[Tensor, Tensor]:
+        if self.loss.detach_modality:
+            _, features = self.network.head.split(seen.reduced.detach(), seen.modality, seen.offsets.detach())
+            return seen.identity_maps, features
         return seen.identity_maps, seen.reduced.float() - seen.identity_maps
 
     def restore(self, identity: Tensor, modality_features: Tensor) -> Tensor:

@@ -41,6 +41,7 @@ class LossParams(Params):
     within_modality: bool
     centre_reduction: Literal["mean", "sum"]
     element_means: bool = False
+    detach_modality: bool = False
     weights: LossWeights
 
 
