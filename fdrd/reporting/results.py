@@ -116,13 +116,16 @@ def _study(
 
 
 def _provenance(stages: list[Declaration]) -> dict[str, Any]:
-    """A stage that was run in another clone, and pulled, has no record here. The longest speaks for all."""
+    """A stage that was run in another clone, and pulled, has no record here.
+
+    The hardware is the longest stage's. The commit is the last one's, as earlier ones may predate a change.
+    """
     timings = {stage.name: _timing(stage.name) for stage in stages}
     known = [timing for timing in timings.values() if timing]
     longest = max(known, key=lambda timing: timing["seconds"], default={})
     whole = len(known) == len(timings) and not any(timing["resumed"] for timing in known)
     return {
-        "commit": longest.get("commit", "not recorded"),
+        "commit": (timings[stages[-1].name] or {}).get("commit", "not recorded"),
         "hardware": longest.get("hardware", "not recorded"),
         "wall_seconds": round(sum(timing["seconds"] for timing in known)) if whole else "not measured",
         "stages": timings,

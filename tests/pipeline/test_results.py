@@ -33,9 +33,11 @@ def test_rounds_run_in_parts_merge_into_the_result_of_one_run(project, tmp_path)
     project.run("fdrd", "save", "run")
     project.set({"split.only": [2]})
     assert "out of date" in project.refuses("fdrd", "save", "run")
+    project.commit()
     project.repro("evaluate")
     project.run("fdrd", "save", "run")
     merged = project.json(RESULT)
+    assert merged["parts"][1]["commit"] == project.run("git", "rev-parse", "HEAD").stdout.strip()
     assert [part["rounds"] for part in merged["parts"]] == [["round-01"], ["round-02"]]
     assert merged["caricature_to_photo"]["rank1_rounds"] == figures["rank1_rounds"]
     assert merged["final_model"] == project.json("metrics/final.json")
