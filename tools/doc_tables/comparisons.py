@@ -1,11 +1,13 @@
 """The docs' tables of runs with Inception-ResNet alone."""
 
 from pathlib import Path
+from typing import Any
 
 from fdrd.core.files import read_json
 from fdrd.reporting.comparing import Scores, arrow, difference_text
 from fdrd.reporting.formats import markdown
 from fdrd.reporting.published import TABLE_1, TABLE_2, published
+from fdrd.reporting.training import decomposition_table
 
 
 def _scores(metrics: Path, name: str, features: str = "model") -> Scores:
@@ -20,6 +22,7 @@ def alone(metrics: Path) -> str:
         ),
         "closed form without instance norm, likewise": _scores(metrics, "backbone-alone", "closed_form"),
         "closed form": _scores(metrics, "fdrd", "closed_form"),
+        "plain fine-tuning": _scores(metrics, "plain"),
         "**FDRD**": (model := _scores(metrics, "fdrd")),
     }
     ways = model.directions
@@ -39,28 +42,41 @@ def findings(metrics: Path) -> str:
             cells.append(f"{means[0]} to {means[-1]}" if runs[1:] else runs[0].text(way))
         return [label, str(len(runs[0].rounds)), *cells]
 
-    plain = _scores(metrics, "fine-tune")
+    from_stem = _scores(metrics, "from-stem")
     rivals = [_scores(metrics, name) for name in TABLE_1 if name != "fdrd"]
     rows = [
-        row("FDRD, `from-stem`", _scores(metrics, "from-stem")),
-        row("the same, with no mirror image", _scores(metrics, "full-no-mirror").only(list(plain.rounds))),
-        row("plain fine-tuning, likewise", plain),
+        row("FDRD, `from-stem`", from_stem),
         row("`quick`: closed form", _scores(metrics, "quick-fdrd", "closed_form")),
         row("`quick`: the variants of Table II", *(_scores(metrics, name) for name in TABLE_2)),
         row("`quick`: the nine rivals that need no pixels", *(x for x in rivals if len(x.rounds) > 1)),
     ]
-    return markdown(["Rank-1, %", "rounds", *map(arrow, plain.directions)], rows)
+    return markdown(["Rank-1, %", "rounds", *map(arrow, from_stem.directions)], rows)
+
+
+def _training(metrics: Path, name: str) -> dict[str, Any]:
+    return dict(read_json(metrics / f"results/cavi/{name}.json")["training"])
 
 
 def paper(metrics: Path) -> str:
-    curves = list(read_json(metrics / "results/cavi/paper.json")["training"]["rank1_by_epoch"].values())
-    untuned = _scores(metrics, "paper", "untuned")
-    ways = untuned.directions
-    rows = [["as published", *published("fdrd", "cavi").split(" / ")], ["untuned", *map(untuned.text, ways)]]
+    curves = list(_training(metrics, "paper")["rank1_by_epoch"].values())
+    ways = _scores(metrics, "paper").directions
+    untuned = {
+        "Inception-ResNet, untuned": _scores(metrics, "paper", "untuned"),
+        "InsightFace's `w600k_mbf`, untuned": _scores(metrics, "default", "untuned_w600k_mbf"),
+    }
+    rows = [["as published", *published("fdrd", "cavi").split(" / ")]]
+    shared = list(_scores(metrics, "paper").rounds)
+    rows += [[label, *map(run.only(shared).text, ways)] for label, run in untuned.items()]
     for epoch in curves[0]:
         rounds = {str(n): {way: {"rank1": x[epoch][way]} for way in ways} for n, x in enumerate(curves)}
         rows.append([f"after {epoch} epochs", *map(Scores(rounds, {}).text, ways)])
     return markdown(["Rank-1, %", *map(arrow, ways)], rows)
+
+
+def decomposition(metrics: Path) -> str:
+    runs = {"the default": "default", "the paper's settings": "paper"}
+    columns = {label: _training(metrics, name)["decomposition"] for label, name in runs.items()}
+    return decomposition_table(columns).markdown()
 
 
 def detectors(metrics: Path) -> str:
@@ -73,4 +89,4 @@ def detectors(metrics: Path) -> str:
     return markdown(["detector", "faces found, %", "untuned", "closed form"], rows)
 
 
-TABLES = (alone, findings, paper, detectors)
+TABLES = (alone, findings, paper, decomposition, detectors)
