@@ -59,14 +59,14 @@ def _training(metrics: Path, name: str) -> dict[str, Any]:
 
 def paper(metrics: Path) -> str:
     curves = list(_training(metrics, "paper")["rank1_by_epoch"].values())
-    ways = _scores(metrics, "paper").directions
-    untuned = {
-        "Inception-ResNet, untuned": _scores(metrics, "paper", "untuned"),
-        "InsightFace's `w600k_mbf`, untuned": _scores(metrics, "default", "untuned_w600k_mbf"),
-    }
-    rows = [["as published", *published("fdrd", "cavi").split(" / ")]]
-    shared = list(_scores(metrics, "paper").rounds)
-    rows += [[label, *map(run.only(shared).text, ways)] for label, run in untuned.items()]
+    untuned = _scores(metrics, "paper", "untuned")
+    peer = _scores(metrics, "default", "untuned_w600k_mbf").only(list(untuned.rounds))
+    ways = untuned.directions
+    rows = [
+        ["as published", *published("fdrd", "cavi").split(" / ")],
+        ["Inception-ResNet, untuned", *map(untuned.text, ways)],
+        ["InsightFace's `w600k_mbf`, untuned", *map(peer.text, ways)],
+    ]
     for epoch in curves[0]:
         rounds = {str(n): {way: {"rank1": x[epoch][way]} for way in ways} for n, x in enumerate(curves)}
         rows.append([f"after {epoch} epochs", *map(Scores(rounds, {}).text, ways)])
